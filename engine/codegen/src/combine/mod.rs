@@ -1,0 +1,146 @@
+//! The combiner: rewrites that make a function smaller, run after each phase that changes it.
+
+mod algebra;
+mod bits;
+mod bytes;
+mod casts;
+mod compares;
+mod demanded;
+mod floats;
+pub(crate) mod known;
+mod logic;
+mod memory;
+mod selects;
+mod shapes;
+mod shifts;
+mod shuffles;
+#[cfg(test)]
+mod tests;
+mod vectors;
+
+use std::cell::RefCell;
+
+use crate::dag::rewrite::{Phase, rewrite};
+use crate::dag::{Builder, Dag, Expr, NodeId, Op, Rules, Value};
+use crate::legalize::{Legality, Legalizer, Stage};
+use crate::{Ty, Unsupported};
+
+/// `legal` says how far legalization has come; the result is no less legal.
+pub(crate) fn combine(dag: &Dag, legality: &dyn Legality, legal: Option<Stage>) -> Result<Dag, Unsupported> {
+    let old_uses = &dag.use_counts();
+    let demanded = demanded::demanded_bits(dag, old_uses);
+    let has_vectors = dag.nodes().iter().any(|node| node.ty.is_vector());
+    let lanes = if has_vectors { demanded::demanded_lanes(dag, old_uses, legality.target_ops()) } else { Vec::new() };
+    let combiner = Combiner { legal, old_uses, demanded, lanes, uses: vec![0; dag.node_count()].into() };
+    rewrite(dag, old_uses, legality, &combiner)
+}
+
+struct Combiner<'a> {
+    legal: Option<Stage>,
+    old_uses: &'a [u32],
+    demanded: Vec<u64>,
+    lanes: Vec<u64>,
+    /// For each new node, the uses of the old nodes that it stands for.
+    uses: RefCell<Vec<u32>>,
+}
+
+impl Combiner<'_> {
+    fn has_one_use(&self, value: Value<'_>) -> bool {
+        self.uses.borrow().get(value.id().index()).is_none_or(|&uses| uses <= 1)
+    }
+
+    /// Whether a rule may bring in this operation: legalization would not just take it apart again.
+    fn may_form(&self, b: &Builder<'_>, op: Op, ty: Ty) -> bool {
+        self.legal != Some(Stage::Operations) || b.legality.is_legal(op, ty)
+    }
+
+    /// Whether operations are still free to be illegal, so that no rule can undo an expansion.
+    fn is_early(&self) -> bool {
+        self.legal != Some(Stage::Operations)
+    }
+
+    /// Whether a rule may compute in the type of `like`.
+    fn may_use(&self, like: Value<'_>) -> bool {
+        self.legal.is_none() || like.legality().has_type(like.ty())
+    }
+
+    /// `op` on operands of one type, if the target has it.
+    fn form<'b>(&self, op: Op, args: &[Value<'b>]) -> Option<Value<'b>> {
+        let (b, ty) = (args[0].builder(), args[0].ty());
+        (self.is_early() && self.may_use(args[0]) && b.legality.supports_in_the_end(op, ty))
+            .then(|| b.node(op, ty, args, 0))
+    }
+
+    fn by_shape<'b>(&self, e: Expr<'_, 'b>) -> Option<Value<'b>> {
+        use Op::*;
+        // Legalization takes other types apart first, lest a rule put the parts together again.
+        if self.legal.is_some() && !e.has_legal_types() {
+            return None;
+        }
+        match e.op {
+            Target(_) => None,
+            _ if self.legal.is_none()
+                && let Some(select) = selects::of_selected_constants(self, e) =>
+            {
+                Some(select)
+            }
+            Add | Sub | Mul | Abs | UDiv | URem => algebra::combine(self, e),
+            And | Or | Xor => logic::combine(self, e),
+            Shl | LShr | AShr | RotL | RotR | FShl | FShr | BSwap | BitReverse => shifts::combine(self, e),
+            Trunc | AnyExt | ZExt | SExt | SExtInReg => casts::combine(self, e),
+            SetCC => compares::combine(self, e),
+            Select | VSelect => selects::combine(self, e),
+            Load | Store => memory::combine(self, e),
+            Bitcast | ExtractLane | ExtractPart => memory::combine(self, e).or_else(|| vectors::combine(self, e)),
+            BuildVector | Concat | InsertLane | Shuffle | AssertSExt | AssertZExt => vectors::combine(self, e),
+            op if op.reduced().is_some() => casts::reduce_narrower(self, e),
+            _ => floats::combine(self, e),
+        }
+    }
+
+    fn count_uses<'b>(&self, old: NodeId, value: Value<'b>) -> Value<'b> {
+        let (mut uses, index) = (self.uses.borrow_mut(), value.id().index());
+        if uses.len() <= index {
+            uses.resize(2 * index + 1, 0);
+        }
+        uses[index] += self.old_uses[old.index()];
+        value
+    }
+}
+
+impl Rules for Combiner<'_> {
+    fn apply<'b>(&self, e: Expr<'_, 'b>) -> Option<Value<'b>> {
+        bits::with_known_bits(self, e, e.ty.mask())
+            .or_else(|| self.by_shape(e))
+            .or_else(|| e.builder.legality.combine(e))
+            .or_else(|| Legalizer(self.legal?).apply(e))
+    }
+}
+
+impl Phase for Combiner<'_> {
+    fn rebuild<'b>(&self, old: NodeId, e: Expr<'_, 'b>) -> Value<'b> {
+        let demanded = self.demanded[old.index()];
+        let narrowed = match e.op {
+            _ if e.ty.is_vector()
+                && self.is_early()
+                && let Some(value) = vectors::with_demanded_lanes(e, self.lanes[old.index()]) =>
+            {
+                Some(value)
+            }
+            _ if demanded == e.ty.mask() => None,
+            Op::Load
+                if e.ty.is_int()
+                    && let Some(value) = memory::narrow_load(self, e, demanded, self.old_uses[old.index()] > 1) =>
+            {
+                Some(value)
+            }
+            _ => bits::with_demanded_bits(self, e, demanded),
+        };
+        let value = narrowed.unwrap_or_else(|| e.redo(e.ty, e.args));
+        self.count_uses(old, bits::constant_if_known(value, demanded))
+    }
+
+    fn receive<'b>(&self, b: &'b Builder<'b>, old: NodeId, ty: Ty) -> Value<'b> {
+        self.count_uses(old, b.param(ty))
+    }
+}

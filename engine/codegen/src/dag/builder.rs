@@ -1,0 +1,376 @@
+//! Makes nodes: simplifies them, offers them to the phase's rules, and shares equal ones.
+
+use std::cell::{Cell, Ref, RefCell, RefMut};
+
+use rustc_hash::FxHashMap;
+
+use super::sharing::Sharing;
+use super::simplify::simplify;
+use super::{
+    Annex, Base, Block, BlockId, Cond, Dag, Edge, Effect, Mask, Memory, Node, NodeId, Op, OpInfo, Payload, StackObject,
+    Symbol, Value, Values, intern, with_mapped,
+};
+use crate::combine::known::{Known, KnownBits};
+use crate::legalize::Legality;
+use crate::ty::{Kind, sign_extend};
+use crate::{Ty, Unsupported};
+
+/// Rules nest far less deeply than this, unless a legality table sends them in a circle.
+const MAX_DEPTH: u32 = 300;
+
+/// A node that is asked for but not yet made.
+#[derive(Clone, Copy)]
+pub struct Expr<'a, 'b> {
+    pub builder: &'b Builder<'b>,
+    pub op: Op,
+    pub ty: Ty,
+    pub args: &'a [Value<'b>],
+    pub imm: u64,
+}
+
+impl<'b> Expr<'_, 'b> {
+    /// The same operation on other types and operands.
+    pub fn redo(&self, ty: Ty, args: &[Value<'b>]) -> Value<'b> {
+        self.builder.node(self.op, ty, args, self.imm)
+    }
+
+    pub fn info(&self) -> &'static OpInfo {
+        self.builder.info(self.op)
+    }
+
+    pub fn cond(&self) -> Cond {
+        Cond::decode(self.imm)
+    }
+
+    pub fn memory(&self) -> Memory {
+        Memory::decode(self.imm)
+    }
+
+    pub fn mask(&self) -> Mask {
+        self.builder.mask(self.imm)
+    }
+
+    pub(crate) fn has_legal_types(&self) -> bool {
+        let is_legal = |ty: Ty| {
+            ty.kind() == Kind::Void || self.builder.legal_types.iter().any(|legal| legal.encode() == ty.encode())
+        };
+        is_legal(self.ty) && self.args.iter().all(|arg| arg.ty() == self.ty || is_legal(arg.ty()))
+    }
+
+    /// The types of the result and of the operands.
+    pub fn types(&self) -> impl Iterator<Item = Ty> {
+        [self.ty].into_iter().chain(self.args.iter().map(|arg| arg.ty()))
+    }
+}
+
+/// What a phase does to each node as it is made, also to those that its own rules make.
+pub(crate) trait Rules {
+    /// An equivalent of `expr`, or `None` to keep it.
+    fn apply<'b>(&self, expr: Expr<'_, 'b>) -> Option<Value<'b>>;
+}
+
+pub(crate) struct NoRules;
+
+impl Rules for NoRules {
+    fn apply<'b>(&self, _: Expr<'_, 'b>) -> Option<Value<'b>> {
+        None
+    }
+}
+
+/// Builds a [`Dag`]. Its methods take `&self` so that a rule can be one nested expression.
+pub struct Builder<'a> {
+    pub legality: &'a dyn Legality,
+    rules: &'a dyn Rules,
+    target_ops: &'static [OpInfo],
+    legal_types: &'a [Ty],
+    dag: RefCell<Dag>,
+    /// Nodes of the current block, by their contents.
+    local: RefCell<Sharing>,
+    floating: RefCell<Sharing>,
+    /// Loads from before this node are stale.
+    last_write: Cell<NodeId>,
+    known: RefCell<KnownBits>,
+    /// The address of each value that the current block has put in the frame.
+    in_frame: RefCell<FxHashMap<NodeId, NodeId>>,
+    depth: Cell<u32>,
+    refusal: RefCell<Option<Unsupported>>,
+}
+
+impl<'a> Builder<'a> {
+    pub(crate) fn new(legality: &'a dyn Legality, rules: &'a dyn Rules, expected_nodes: usize) -> Self {
+        Builder {
+            legality,
+            rules,
+            target_ops: legality.target_ops(),
+            legal_types: legality.legal_types(),
+            dag: RefCell::new(Dag { nodes: Vec::with_capacity(expected_nodes), ..Dag::default() }),
+            local: RefCell::new(Sharing::new()),
+            floating: RefCell::new(Sharing::new()),
+            last_write: Cell::default(),
+            known: RefCell::new(KnownBits::with_capacity(expected_nodes)),
+            in_frame: RefCell::default(),
+            depth: Cell::default(),
+            refusal: RefCell::default(),
+        }
+    }
+
+    /// Takes the finished function, unless a rule refused part of it.
+    pub(crate) fn finish(&self) -> Result<Dag, Unsupported> {
+        self.refusal.take().map_or_else(|| Ok(self.dag.take()), Err)
+    }
+
+    pub(crate) fn dag(&self) -> Ref<'_, Dag> {
+        self.dag.borrow()
+    }
+
+    pub fn annex(&self) -> RefMut<'_, Annex> {
+        RefMut::map(self.dag.borrow_mut(), |dag| &mut dag.annex)
+    }
+
+    /// The immediate of a shuffle with this mask.
+    pub fn intern_mask(&self, mask: impl Into<Mask>) -> u64 {
+        intern(&mut self.annex().masks, mask.into()).into()
+    }
+
+    /// The mask of a shuffle with this immediate.
+    pub fn mask(&self, imm: u64) -> Mask {
+        self.dag().annex.masks[imm as usize].clone()
+    }
+
+    pub fn info(&self, op: Op) -> &'static OpInfo {
+        op.info(self.target_ops)
+    }
+
+    pub(crate) fn known(&self, id: NodeId) -> Known {
+        self.known.borrow_mut().of(&self.dag(), id)
+    }
+
+    /// Makes the first blocks.
+    pub(crate) fn reserve_blocks(&self, count: usize) {
+        let dag = &mut *self.dag.borrow_mut();
+        dag.blocks = std::iter::repeat_with(Block::default).take(count).collect();
+        dag.order.reserve(count);
+    }
+
+    pub fn new_block(&self) -> BlockId {
+        self.dag.borrow_mut().blocks.push(Block::default())
+    }
+
+    /// Sends new nodes to `block`, which must come after its dominators.
+    pub fn start_block(&self, block: BlockId) {
+        let mut dag = self.dag.borrow_mut();
+        dag.blocks[block].nodes.start = dag.nodes.len() as u32;
+        dag.order.push(block);
+        self.in_frame.borrow_mut().clear();
+        self.local.borrow_mut().forget_before(dag.nodes.len() as u32);
+    }
+
+    pub fn current_block(&self) -> BlockId {
+        let dag = self.dag();
+        dag.order[dag.order.len() - 1]
+    }
+
+    pub(crate) fn is_in_current_block(&self, id: NodeId) -> bool {
+        self.dag().blocks[self.current_block()].nodes.start <= id.0
+    }
+
+    /// Whether making this load again here would give the same value.
+    pub(crate) fn is_fresh(&self, load: Value<'_>) -> bool {
+        self.is_in_current_block(load.id()) && load.id() > self.last_write.get()
+    }
+
+    /// Ends the current block.
+    pub fn end_block(&self, successors: impl IntoIterator<Item = Edge>) {
+        self.end_block_with(successors.into_iter().collect());
+    }
+
+    pub(super) fn end_block_with(&self, successors: smallvec::SmallVec<[Edge; 2]>) {
+        let dag = &mut *self.dag.borrow_mut();
+        let block = &mut dag.blocks[dag.order[dag.order.len() - 1]];
+        block.nodes.end = dag.nodes.len() as u32;
+        block.successors = successors;
+    }
+}
+
+impl<'b> Builder<'b> {
+    pub(crate) fn value(&'b self, id: NodeId) -> Value<'b> {
+        Value::new(self, id, self.dag()[id].ty)
+    }
+
+    /// The value of `op` on `args`. It may be an older node or a simpler one, and always has type `ty`.
+    pub fn node(&'b self, op: Op, ty: Ty, args: &[Value<'b>], imm: u64) -> Value<'b> {
+        self.make(Expr { builder: self, op, ty, args, imm }, simplify)
+    }
+
+    fn make(&'b self, expr: Expr<'_, 'b>, simplify: impl FnOnce(Expr<'_, 'b>) -> Option<Value<'b>>) -> Value<'b> {
+        let Expr { op, ty, args, imm, .. } = expr;
+        let depth = self.depth.get();
+        if depth >= MAX_DEPTH {
+            // The depth stays, so that the rules under way end at once.
+            self.depth.set(u32::MAX);
+            return self.refuse(ty, format!("`{}` on {ty}, for which the rules go in a circle", expr.info().name));
+        }
+        self.depth.set(depth + 1);
+        let value =
+            simplify(expr).or_else(|| self.rules.apply(expr)).unwrap_or_else(|| self.exactly(op, ty, args, imm));
+        if self.depth.get() != u32::MAX {
+            self.depth.set(depth);
+        }
+        debug_assert_eq!(value.ty(), ty, "a rule for {op:?} changed the type");
+        value
+    }
+
+    /// The same without the identities, for an operation that one of them would turn back into an illegal one.
+    pub fn unsimplified(&'b self, op: Op, ty: Ty, args: &[Value<'b>], imm: u64) -> Value<'b> {
+        self.make(Expr { builder: self, op, ty, args, imm }, |_| None)
+    }
+
+    /// This very node, past all rules.
+    pub(crate) fn exactly(&'b self, op: Op, ty: Ty, args: &[Value<'b>], imm: u64) -> Value<'b> {
+        let dag = &mut *self.dag.borrow_mut();
+        let id = with_mapped(args, Value::id, |args| {
+            let node = Node::new(op, ty, imm, self.effect(dag, op, args, imm));
+            let (table, fresh) = match node.effect {
+                Effect::Floating => (&self.floating, NodeId(0)),
+                Effect::Pure => (&self.local, NodeId(0)),
+                Effect::Reads => (&self.local, self.last_write.get()),
+                Effect::Writes => {
+                    self.last_write.set(dag.push(node, args));
+                    return self.last_write.get();
+                }
+            };
+            table.borrow_mut().share(dag, node, args, fresh)
+        });
+        Value::new(self, id, ty)
+    }
+
+    #[inline]
+    fn effect(&self, dag: &Dag, op: Op, args: &[NodeId], imm: u64) -> Effect {
+        let info = self.info(op);
+        let memory = || (info.payload == Payload::Memory).then(|| Memory::decode(imm));
+        let is_constant = |&arg: &NodeId| matches!(dag[arg].op, Op::Constant | Op::FConstant | Op::Undef);
+        if info.side_effect || memory().is_some_and(|memory| memory.volatile) {
+            Effect::Writes
+        } else if info.may_load && !memory().is_some_and(|memory| memory.invariant) {
+            Effect::Reads
+        } else if info.floating || op == Op::BuildVector && args.iter().all(is_constant) {
+            Effect::Floating
+        } else {
+            Effect::Pure
+        }
+    }
+
+    /// Changes what a load puts in its upper bits. Sound only where they were garbage.
+    pub(crate) fn refine_load(&self, load: NodeId, memory: Memory) {
+        self.dag.borrow_mut().nodes[load.index()].imm = memory.encode();
+        self.known.borrow_mut().refresh(&self.dag(), load);
+    }
+
+    /// Adds a parameter to the current block.
+    pub fn param(&'b self, ty: Ty) -> Value<'b> {
+        let dag = &mut *self.dag.borrow_mut();
+        let block = dag.order[dag.order.len() - 1];
+        let id = dag.push(Node::new(Op::Param, ty, dag.blocks[block].params.len() as u64, Effect::Pure), &[]);
+        dag.blocks[block].params.push(id);
+        Value::new(self, id, ty)
+    }
+
+    /// Fails the function by naming `what`, and gives a stand-in so that the rule can return.
+    pub fn refuse(&'b self, ty: Ty, what: impl Into<String>) -> Value<'b> {
+        self.refusal.borrow_mut().get_or_insert_with(|| Unsupported(what.into()));
+        self.undef(ty)
+    }
+
+    /// `value` in every lane, sign-extended, truncated or rounded.
+    pub fn constant(&'b self, ty: Ty, value: i64) -> Value<'b> {
+        if ty.is_float() {
+            return self.float(ty, value as f64);
+        }
+        let lane = self.exactly(Op::Constant, ty.lane(), &[], sign_extend(value as u64, ty.bits()) as u64);
+        if ty.is_vector() { self.splat(ty, lane) } else { lane }
+    }
+
+    /// An integer of any width from its 64-bit words, the lowest first.
+    pub fn wide_constant(&'b self, ty: Ty, words: &[u64]) -> Value<'b> {
+        let word = |index: usize| self.constant(ty.with_bits(64), words[index] as i64).zext(ty);
+        let count = words.len().min(ty.bits().div_ceil(64) as usize);
+        (0..count).fold(self.constant(ty, 0), |sum, index| sum | word(index).shl(64 * index as u32))
+    }
+
+    /// Ones in the `count` lowest bits.
+    pub fn low_mask(&'b self, ty: Ty, count: u32) -> Value<'b> {
+        match count {
+            0..64 => self.constant(ty, crate::ty::low_bits(count) as i64),
+            _ => self.constant(ty, -1).lshr(ty.bits() - count),
+        }
+    }
+
+    /// Truth as a compare of this type gives it.
+    pub fn boolean(&'b self, ty: Ty, truth: bool) -> Value<'b> {
+        self.constant(ty, i64::from(truth) * if ty.is_vector() { -1 } else { 1 })
+    }
+
+    pub fn address(&'b self, symbol: impl Into<Symbol>) -> Value<'b> {
+        self.node(Op::Address, self.legality.pointer_type(), &[], symbol.into().encode())
+    }
+
+    /// The address of a function of the runtime library.
+    pub fn runtime_function(&'b self, name: &str) -> Value<'b> {
+        let index = intern(&mut self.annex().runtime, name.into());
+        self.address(Base::Runtime(index))
+    }
+
+    /// The address of new memory in the frame. It is aligned no better than the stack is.
+    pub fn stack_temporary(&'b self, size: u32, align: u32) -> Value<'b> {
+        let base =
+            self.annex().add_to_stack(StackObject::Local { size, align: align.min(self.legality.stack_align()) });
+        self.address(base)
+    }
+
+    /// The same with any alignment, for which it takes more room.
+    pub fn aligned_temporary(&'b self, size: u32, align: u32) -> Value<'b> {
+        match align.saturating_sub(self.legality.stack_align()) {
+            0 => self.stack_temporary(size, align.max(1)),
+            slack => (self.stack_temporary(size + slack, align) + slack) & -i64::from(align),
+        }
+    }
+
+    /// New memory in the frame that holds `value`, and the access to all of it.
+    pub fn copy_to_frame(&'b self, value: Value<'b>) -> (Value<'b>, Memory) {
+        let memory = frame_access(value.ty());
+        let address = self.stack_temporary(value.ty().bytes(), memory.align as u32);
+        address.store(value, memory);
+        (address, memory)
+    }
+
+    /// The same for memory that is only read, so that one copy serves the whole block.
+    pub fn view_in_frame(&'b self, value: Value<'b>) -> (Value<'b>, Memory) {
+        let earlier = self.in_frame.borrow().get(&value.id()).copied();
+        let address = earlier.map_or_else(|| self.copy_to_frame(value).0, |id| self.value(id));
+        self.in_frame.borrow_mut().insert(value.id(), address.id());
+        (address, frame_access(value.ty()))
+    }
+
+    /// Loads a `ty` from the constant pool. `words` are in the order of memory.
+    pub fn pooled(&'b self, ty: Ty, words: &[u64]) -> Value<'b> {
+        let index = intern(&mut self.annex().pool, (words.into(), 8));
+        self.address(Base::Pool(index)).load(Memory { invariant: true, ..frame_access(ty) })
+    }
+
+    pub fn undef(&'b self, ty: Ty) -> Value<'b> {
+        self.exactly(Op::Undef, ty, &[], 0)
+    }
+
+    pub fn splat(&'b self, ty: Ty, lane: Value<'b>) -> Value<'b> {
+        self.vector(ty, |_| lane)
+    }
+
+    /// A vector from the value of each lane.
+    pub fn vector(&'b self, ty: Ty, lane: impl FnMut(u32) -> Value<'b>) -> Value<'b> {
+        self.node(Op::BuildVector, ty, &(0..ty.lanes()).map(lane).collect::<Values>(), 0)
+    }
+}
+
+fn frame_access(ty: Ty) -> Memory {
+    Memory::new(ty, ty.bytes().next_power_of_two().min(16).into(), 0)
+}

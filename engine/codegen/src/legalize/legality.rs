@@ -1,0 +1,294 @@
+//! What a target says about types and operations.
+
+use crate::Ty;
+use crate::dag::{Builder, Expr, Memory, Op, OpInfo, Value};
+
+/// An operation on legal types, as the legality table sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Query {
+    pub op: Op,
+    /// The result's type; for a store, the stored value's.
+    pub ty: Ty,
+    /// The second type index: a shift's amount, the type in memory, or else the first operand.
+    pub second: Ty,
+    pub imm: u64,
+    /// The last operand, if it is a constant.
+    pub constant: Option<i64>,
+}
+
+/// How an operation on legal types gets selected.
+///
+/// `Promote`, `Narrow` and `Reinterpret` act on the type that the work is done in: the operand of a compare, overflow, bit
+/// count, reduction or store, and otherwise the result. For a conversion between integers and floats, `Promote` acts on
+/// the side that is of the same kind as the new type.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Action {
+    /// A pattern selects it.
+    Legal,
+    /// Do it in this wider type, or for a vector in lanes like those of this type.
+    Promote(Ty),
+    /// Do it in two halves.
+    Narrow,
+    /// Do it in vectors of so many lanes.
+    Widen(u32),
+    /// Give the shift amount, the mask of a select, or the result of the count or compare, this type.
+    Retype(Ty),
+    /// Do a load, store, select, shuffle or logical operation on the same bits as this type.
+    Reinterpret(Ty),
+    /// Write it with other operations, or else lane by lane, or else as a call.
+    Expand,
+    /// Call the runtime library.
+    Libcall,
+    /// Do it with the flags: a compare, an overflow, a carry, a select or a branch. A float compare has this action for
+    /// the conditions that the flags serve, and `Expand` for the others.
+    Flags,
+    /// Ask [`Legality::lower`].
+    Custom,
+}
+
+impl Action {
+    /// `Legal` or else `Expand`.
+    pub fn legal_if(condition: bool) -> Action {
+        if condition { Action::Legal } else { Action::Expand }
+    }
+}
+
+/// How a type is replaced by legal ones, one step at a time.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum TypeAction {
+    Legal,
+    /// An integer, or each lane, gets wider, with garbage in the upper bits.
+    Promote(Ty),
+    /// Floats become integers with the same bits.
+    Soften,
+    /// An integer becomes two halves.
+    Expand,
+    /// A vector of one lane becomes that lane.
+    Scalarize,
+    /// A vector becomes two halves.
+    Split,
+    /// A vector becomes this longer one, with garbage in the added lanes.
+    Widen(Ty),
+}
+
+/// What a target does with vectors that are too short for its registers.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum VectorUnit {
+    /// It computes on scalars. Any vector types only carry them.
+    None,
+    /// They get more lanes.
+    AddsLanes,
+    /// Vectors of integers get wider lanes, and others more lanes.
+    PromotesLanes,
+}
+
+/// The part of a target that the phases before selection consult.
+pub trait Legality {
+    /// The types that have registers. Their widths and lane counts are powers of two. One scalar register
+    /// holds a lane of any of them.
+    fn legal_types(&self) -> &[Ty];
+
+    fn vector_unit(&self) -> VectorUnit {
+        VectorUnit::None
+    }
+
+    /// Overrides the usual step for an illegal type.
+    fn own_type_action(&self, _ty: Ty) -> Option<TypeAction> {
+        None
+    }
+
+    /// The legality table. It is not asked about vectors of constants, which patterns must select.
+    fn action(&self, query: Query) -> Action;
+
+    /// Whether one instruction can make this access, given its alignment and address space.
+    fn allows_access(&self, memory: Memory) -> bool;
+
+    /// Rewrites an operation whose action is `Custom`; `None` keeps it. [`perform`](super::perform) offers the usual
+    /// actions.
+    fn lower<'b>(&self, _expr: Expr<'_, 'b>) -> Option<Value<'b>> {
+        None
+    }
+
+    /// Rewrites an operation that has an illegal type; `None` leaves it to the usual rules.
+    fn lower_types<'b>(&self, _expr: Expr<'_, 'b>) -> Option<Value<'b>> {
+        None
+    }
+
+    /// The target's own combines.
+    fn combine<'b>(&self, _expr: Expr<'_, 'b>) -> Option<Value<'b>> {
+        None
+    }
+
+    /// The rows of [`Op::Target`].
+    fn target_ops(&self) -> &'static [OpInfo] {
+        &[]
+    }
+
+    /// The type for new scalar shift amounts, where it holds the width.
+    fn shift_amount_type(&self) -> Ty {
+        Ty::I32
+    }
+
+    /// The type of the addresses of symbols.
+    fn pointer_type(&self) -> Ty {
+        Ty::I64
+    }
+
+    /// Calls a function of the runtime library. The types need not be legal.
+    fn call_runtime<'b>(&self, b: &'b Builder<'b>, name: &str, result: Ty, _args: &[Value<'b>]) -> Value<'b> {
+        b.refuse(result, format!("a call of `{name}`"))
+    }
+
+    /// A quicker estimate of an operation on scalars that has the flag `afn`.
+    fn approximate<'b>(&self, _op: Op, _args: &[Value<'b>]) -> Option<Value<'b>> {
+        None
+    }
+
+    /// Without one, wide divisions and conversions, `frem` and `frexp` are written out.
+    fn has_runtime_library(&self) -> bool {
+        true
+    }
+
+    /// Whether a fused multiply-add of scalars like this, where it is legal, is better than the two operations.
+    fn prefers_fma(&self, _lane: Ty) -> bool {
+        true
+    }
+
+    /// Ends the names of the C library's functions on `fp128`: `l` where that is `long double`.
+    fn quad_suffix(&self) -> &'static str {
+        "l"
+    }
+
+    /// Whether rules may pass values through temporaries in the frame.
+    fn has_stack(&self) -> bool {
+        true
+    }
+
+    /// What the stack pointer is a multiple of at a call.
+    fn stack_align(&self) -> u32 {
+        16
+    }
+
+    fn is_big_endian(&self) -> bool {
+        false
+    }
+}
+
+impl dyn Legality + '_ {
+    pub fn has_type(&self, ty: Ty) -> bool {
+        ty == Ty::VOID || ty == Ty::FLAGS || self.legal_types().contains(&ty)
+    }
+
+    /// The widest integers that instructions, a lowering or the runtime library divide and convert.
+    pub(crate) fn widest_arithmetic(&self) -> u32 {
+        self.pointer_type().bits() * if self.has_runtime_library() { 2 } else { 1 }
+    }
+
+    /// The smallest legal type that `fits`.
+    pub fn smallest_type(&self, fits: impl Fn(Ty) -> bool) -> Option<Ty> {
+        self.legal_types().iter().copied().filter(|&legal| fits(legal)).min_by_key(|legal| legal.size())
+    }
+
+    pub fn type_action(&self, ty: Ty) -> TypeAction {
+        if self.has_type(ty) {
+            TypeAction::Legal
+        } else if let Some(action) = self.own_type_action(ty) {
+            action
+        } else if ty.is_vector() {
+            self.vector_action(ty)
+        } else if ty.is_float() {
+            TypeAction::Soften
+        } else {
+            match self.smallest_type(|legal| legal.is_int() && !legal.is_vector() && legal.bits() > ty.bits()) {
+                Some(wider) => TypeAction::Promote(wider),
+                None if ty.bits().is_power_of_two() => TypeAction::Expand,
+                None => TypeAction::Promote(Ty::int(ty.bits().next_power_of_two())),
+            }
+        }
+    }
+
+    fn vector_action(&self, ty: Ty) -> TypeAction {
+        let has_lanes = |lane: Ty| self.legal_types().iter().any(|legal| legal.is_vector() && legal.lane() == lane);
+        let is_native = has_lanes(ty.lane());
+        if ty.lanes() == 1 {
+            return TypeAction::Scalarize;
+        }
+        if ty.is_float() && !is_native && has_lanes(ty.lane().as_int()) {
+            return TypeAction::Soften;
+        }
+        if !ty.lanes().is_power_of_two() {
+            return TypeAction::Widen(ty.vector(ty.lanes().next_power_of_two()));
+        }
+        let longer = self.smallest_type(|legal| legal.lane() == ty.lane() && legal.lanes() > ty.lanes());
+        let promotes = match self.vector_unit() {
+            VectorUnit::None => false,
+            VectorUnit::AddsLanes => !is_native,
+            VectorUnit::PromotesLanes => !is_native || longer.is_some(),
+        };
+        let is_wider = |legal: Ty| legal.is_int() && legal.lanes() == ty.lanes() && legal.bits() > ty.bits();
+        let wider = (promotes && ty.is_int()).then(|| self.smallest_type(is_wider)).flatten();
+        wider.map(TypeAction::Promote).or(longer.map(TypeAction::Widen)).unwrap_or(TypeAction::Split)
+    }
+
+    /// Whether values of this type end up in a vector unit.
+    pub fn is_vectorized(&self, ty: Ty) -> bool {
+        ty.is_vector() && self.vector_unit() != VectorUnit::None && self.final_type(ty).is_vector()
+    }
+
+    /// The type where the legalization of `ty` ends.
+    pub fn final_type(&self, ty: Ty) -> Ty {
+        match self.type_action(ty) {
+            TypeAction::Legal => ty,
+            TypeAction::Promote(next) | TypeAction::Widen(next) => self.final_type(next),
+            TypeAction::Expand | TypeAction::Split => self.final_type(ty.half()),
+            TypeAction::Soften => self.final_type(ty.as_int()),
+            TypeAction::Scalarize => self.final_type(ty.lane()),
+        }
+    }
+
+    /// The action for an operation that works in `ty` and whose other type is the usual one.
+    fn usual_action(&self, op: Op, ty: Ty) -> Option<Action> {
+        let has_amount = op.info(self.target_ops()).second_type > 0 && !ty.is_vector();
+        let second = if has_amount { self.shift_amount_type() } else { ty };
+        let second = if matches!(op, Op::Splat | Op::FirstLane | Op::BuildVector | Op::InsertLane) {
+            self.final_type(ty.lane())
+        } else {
+            second
+        };
+        self.has_type(ty).then(|| self.action(Query { op, ty, second, imm: 0, constant: None }))
+    }
+
+    /// Whether an instruction does `op` in `ty`.
+    pub fn is_legal(&self, op: Op, ty: Ty) -> bool {
+        matches!(self.usual_action(op, ty), Some(Action::Legal | Action::Retype(_)))
+    }
+
+    /// Whether the target has `op` at the type where the legalization of `ty` ends.
+    pub fn supports_in_the_end(&self, op: Op, ty: Ty) -> bool {
+        self.supports(op, self.final_type(ty))
+    }
+
+    /// Whether the target has `op` in `ty`: as it is, its own way, or in vectors of another length.
+    pub fn supports(&self, op: Op, ty: Ty) -> bool {
+        match self.usual_action(op, ty) {
+            Some(Action::Narrow) => ty.is_vector() && self.supports_in_the_end(op, ty.half()),
+            None | Some(Action::Promote(_) | Action::Expand | Action::Libcall) => false,
+            Some(_) => true,
+        }
+    }
+
+    /// Whether the table has anything better for `op` on these very types than to expand it or make a call.
+    pub fn offers(&self, op: Op, ty: Ty, second: Ty, imm: u64) -> bool {
+        let action = || self.action(Query { op, ty, second, imm, constant: None });
+        self.has_type(ty) && self.has_type(second) && !matches!(action(), Action::Expand | Action::Libcall)
+    }
+
+    /// Whether instructions do the conversion between these scalars, or between vectors of any length with their lanes.
+    pub fn converts(&self, op: Op, to: Ty, from: Ty) -> bool {
+        let is_like_result = |legal: &&Ty| legal.is_vector() == to.is_vector() && legal.lane() == to.lane();
+        self.legal_types().iter().filter(is_like_result).any(|&to| {
+            let query = Query { op, ty: to, second: to.with_lane(from), imm: 0, constant: None };
+            self.offers(op, to, query.second, 0) && self.action(query) != Action::Custom
+        })
+    }
+}

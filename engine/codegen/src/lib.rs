@@ -1,0 +1,41 @@
+//! A target-independent SelectionDAG-style code generator.
+//!
+//! [`compile`] takes each function through these phases:
+//!
+//! 1. `build` makes a [`dag::Dag`] from the IR, and `combine` simplifies it;
+//! 2. [`legalize`] removes the types and then the operations that the target lacks, each followed by `combine`;
+//! 3. [`select`] covers it with the target's patterns, which gives [`mir`];
+//! 4. `schedule`, `regalloc` and [`print`] finish it.
+//!
+//! A back end implements [`Target`]. Nothing here is global, so functions compile on any thread.
+
+pub mod abi;
+mod audit;
+mod build;
+mod combine;
+pub mod dag;
+mod error;
+pub mod lanes;
+pub mod legalize;
+pub mod mir;
+mod module;
+mod pipeline;
+pub mod print;
+mod regalloc;
+mod request;
+mod schedule;
+pub mod select;
+mod target;
+#[cfg(test)]
+mod testing;
+pub mod ty;
+
+pub use audit::{audit, legal_but_unselectable};
+pub use build::inline::inlined_callee;
+pub use combine::known::Known;
+pub use error::{Error, Unsupported};
+pub use module::{Options, compile};
+pub use print::Symbols;
+pub use request::{Request, RequestError, apply_features, features_of};
+pub use target::{Backend, Call, Source, Target};
+pub use ty::{Ty, sign_extend};

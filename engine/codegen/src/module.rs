@@ -1,0 +1,92 @@
+//! Compiles a whole module: what comes first, each function, and the variables.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use litdiff_ir as ir;
+use rayon::prelude::*;
+
+use crate::pipeline::{Compiled, compile_function};
+use crate::print::{DataPrinter, Symbols};
+use crate::{Backend, Error, Source, Unsupported};
+
+/// With fewer instructions, starting threads would cost more than it gains.
+const WORTH_THREADS: usize = 20_000;
+const STACK_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// Dump each function after each phase.
+    pub print_after_all: bool,
+    /// Write the time of each phase to the log, summed over all threads.
+    pub time_passes: bool,
+    /// Check the types of each DAG and the register allocation. Debug builds always do.
+    pub verify: bool,
+    /// Leave comments out of the assembly.
+    pub terse: bool,
+    /// The code may be loaded at any address.
+    pub is_pic: bool,
+    /// Is told the index of the definition of each pattern that is selected.
+    pub on_select: Option<&'a (dyn Fn(u32) + Sync)>,
+}
+
+/// The module's assembly. Dumps go to `log`, also if it fails.
+pub fn compile(
+    module: &ir::Module,
+    layout: ir::DataLayout,
+    backend: &dyn Backend,
+    options: Options<'_>,
+    log: &mut String,
+) -> Result<String, Error> {
+    let (layouts, symbols) = (&ir::Layouts::new(layout, &module.types), Symbols::new(module, options.is_pic));
+    let symbols = &backend.symbol_names(module).map_or(symbols, Symbols::named);
+    if !module.inline_asm.is_empty() {
+        let (symbol, position) = Default::default();
+        return Err(Error::Unsupported { symbol, position, what: "module asm".into() });
+    }
+    let mut out = String::new();
+    backend.print_notes(module, &mut out);
+    backend.print_header(module, &mut out);
+    let refused = |(id, Unsupported(what))| {
+        let global: &ir::Global = &module.globals[id];
+        Error::Unsupported { symbol: global.name.clone(), position: global.position, what }
+    };
+    let syntax = backend.syntax();
+    let own_globals = backend.print_globals(&mut DataPrinter { out: &mut out, module, layouts, symbols, syntax });
+    let has_elf_globals = own_globals.transpose().map_err(refused)?.is_none();
+    let functions = module.globals.keys().filter_map(|id| Source::new(module, layouts, symbols, id));
+    let is_emitted = |source: &Source<'_>| {
+        !source.function.is_declaration() && source.global.linkage != ir::Linkage::AvailableExternally
+    };
+    let sources: Vec<_> =
+        functions.filter(is_emitted).enumerate().map(|(number, source)| Source { number, ..source }).collect();
+    let (compiled, mut times) =
+        (compile_all(&sources, backend, options), IndexMap::<_, Duration, rustc_hash::FxBuildHasher>::default());
+    out.reserve(compiled.iter().flat_map(|function| &function.assembly).map(String::len).sum::<usize>() * 5 / 4);
+    for function in compiled {
+        log.push_str(&function.dumps);
+        out.push_str(&function.assembly?);
+        function.times.into_iter().for_each(|(phase, time)| *times.entry(phase).or_default() += time);
+    }
+    times.iter().for_each(|(phase, time)| _ = writeln!(log, "{:10.1} ms  {phase}", 1e3 * time.as_secs_f64()));
+    let mut data = DataPrinter { out: &mut out, module, layouts, symbols, syntax };
+    for id in module.globals.keys().filter(|_| has_elf_globals) {
+        data.global(id).map_err(|refusal| refused((id, refusal)))?;
+    }
+    backend.print_footer(&mut out);
+    Ok(out)
+}
+
+/// In the order of `sources`, and at least up to the first that fails.
+fn compile_all(sources: &[Source<'_>], backend: &dyn Backend, options: Options<'_>) -> Vec<Compiled> {
+    let compile = |&source: &Source<'_>| compile_function(source, backend, options);
+    let size: usize = sources.iter().map(|source| source.function.insts.len()).sum();
+    let pool = || rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok();
+    if let Some(pool) = (size >= WORTH_THREADS && sources.len() > 1).then(pool).flatten() {
+        return pool.install(|| sources.par_iter().with_max_len(1).map(compile).collect());
+    }
+    let mut has_failed = false;
+    let next = |source| (!has_failed).then(|| compile(source)).inspect(|done| has_failed = done.assembly.is_err());
+    sources.iter().map_while(next).collect()
+}

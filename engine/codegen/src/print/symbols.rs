@@ -1,0 +1,120 @@
+//! The names that a module's globals have in assembly, and the directives that bind them.
+
+use std::fmt::{self, Display, Write};
+
+use litdiff_ir::{self as ir, ConstId, ConstKind, GlobalId, Linkage, SecondaryMap, Visibility};
+
+/// A symbol as the assembler reads it: in quotes, unless it is a plain identifier.
+fn quoted(name: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$');
+        if name.chars().all(is_plain) && !name.starts_with(|c: char| c.is_ascii_digit() || c == '$') && name != "." {
+            return f.write_str(name);
+        }
+        write!(f, "\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+    })
+}
+
+pub struct Symbols {
+    /// The code may be loaded at any address.
+    pub(crate) is_pic: bool,
+    /// Ready to print.
+    names: SecondaryMap<GlobalId, String>,
+    /// In a shared library, a second name that no other module can take over.
+    local_aliases: SecondaryMap<GlobalId, Option<String>>,
+    labels: SecondaryMap<GlobalId, Vec<(ConstId, ir::BlockId)>>,
+}
+
+impl Symbols {
+    pub fn new(module: &ir::Module, is_pic: bool) -> Symbols {
+        let (names, local_aliases, labels) = Default::default();
+        let mut symbols = Symbols { is_pic, names, local_aliases, labels };
+        let (is_library, mut unnamed) = (is_pic && module.flag("PIE Level").is_none(), 0);
+        for (id, global) in &module.globals {
+            let prefix = if global.linkage == Linkage::Private { ".L" } else { "" };
+            let name = match global.name.strip_prefix('\u{1}') {
+                Some(verbatim) => verbatim.into(),
+                None if global.name.is_empty() => {
+                    unnamed += 1;
+                    format!("{prefix}__unnamed_{unnamed}")
+                }
+                None => format!("{prefix}{}", global.name),
+            };
+            let is_exported = global.linkage == Linkage::External && global.visibility == Visibility::Default;
+            let has_alias =
+                is_library && is_exported && global.dso_local && !global.is_declaration() && global.comdat.is_none();
+            symbols.local_aliases[id] = has_alias.then(|| quoted(&format!(".L{name}$local")).to_string());
+            symbols.names[id] = quoted(&name).to_string();
+        }
+        for (id, constant) in module.constants.iter() {
+            if let ConstKind::BlockAddress(function, block) = constant.kind {
+                symbols.labels[function].push((id, block));
+            }
+        }
+        symbols
+    }
+
+    /// With one name for each global, as it is to be printed.
+    pub(crate) fn named(names: Vec<String>) -> Symbols {
+        let names = names.into_iter().zip(0..).map(|(name, index)| (GlobalId::from_u32(index), name)).collect();
+        Symbols { is_pic: false, names, local_aliases: SecondaryMap::new(), labels: SecondaryMap::new() }
+    }
+
+    pub fn name(&self, id: GlobalId) -> &str {
+        &self.names[id]
+    }
+
+    /// How code refers to it.
+    pub fn reference(&self, id: GlobalId) -> &str {
+        self.local_aliases[id].as_ref().unwrap_or(&self.names[id])
+    }
+
+    /// The blocks of a function whose addresses are taken.
+    pub(crate) fn labels(&self, function: GlobalId) -> impl Iterator<Item = (ConstId, ir::BlockId)> {
+        self.labels[function].iter().copied()
+    }
+
+    pub(super) fn write_visibility(&self, out: &mut String, id: GlobalId, global: &ir::Global) {
+        if global.visibility != Visibility::Default {
+            _ = writeln!(out, "\t.{}\t{}", global.visibility.keyword(), self.name(id));
+        }
+    }
+
+    pub(super) fn write_binding(&self, out: &mut String, id: GlobalId, global: &ir::Global) {
+        _ = match global.linkage {
+            Linkage::Internal | Linkage::Private => Ok(()),
+            Linkage::External | Linkage::Appending => writeln!(out, "\t.globl\t{}", self.name(id)),
+            _ => writeln!(out, "\t.weak\t{}", self.name(id)),
+        };
+    }
+
+    pub(super) fn write_local_alias(&self, out: &mut String, id: GlobalId) {
+        self.local_aliases[id].iter().for_each(|alias| _ = writeln!(out, "{alias}:"));
+    }
+}
+
+/// The name of a `blockaddress`.
+pub(super) fn label(id: ConstId) -> impl Display {
+    fmt::from_fn(move |f| write!(f, ".Ltmp{}", id.as_u32()))
+}
+
+/// Switches to the section `own` if there is one, and else to `usual`, within the global's comdat.
+pub(super) fn write_section(
+    out: &mut String,
+    global: &ir::Global,
+    own: Option<&String>,
+    usual: &str,
+    flags: &str,
+    kind: &str,
+) {
+    let name = match (own, &global.comdat) {
+        (Some(own), _) => own.clone(),
+        (None, Some(_)) => format!("{usual}.{}", global.name),
+        (None, None) if matches!(usual, ".text" | ".data" | ".bss") => return out.extend(["\t", usual, "\n"]),
+        (None, None) => usual.into(),
+    };
+    _ = match &global.comdat {
+        Some(group) => writeln!(out, "\t.section\t{},\"{flags}G\",{kind},{},comdat", quoted(&name), quoted(group)),
+        None => writeln!(out, "\t.section\t{},\"{flags}\",{kind}", quoted(&name)),
+    };
+}

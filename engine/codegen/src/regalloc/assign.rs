@@ -1,0 +1,417 @@
+//! Gives each bundle a register, or takes it apart until its pieces can have one.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::NoRegister;
+use super::bundle::{Bundle, coalesce};
+use super::liveness::{AFTER, Access, Liveness, Occurrence, Point, READ, Ranges, WRITE, point};
+use super::occupancy::Occupancy;
+use crate::mir::{Class, Function, Inst, Role, Slot, Unit, UnitSet, VReg};
+
+/// Where a virtual register lives.
+#[derive(Clone, Default)]
+pub(super) enum Home {
+    /// Nothing reads it.
+    #[default]
+    Nowhere,
+    Register(Unit),
+    /// In memory from its definition on, and also in a register during each of these ranges, sorted.
+    Spilled(Vec<(Range<Point>, Unit)>),
+}
+
+/// What the allocator has decided.
+pub(super) struct Assignment {
+    /// Units that instructions claim.
+    pub(super) fixed: Occupancy,
+    /// Units that values have.
+    pub(super) assigned: Occupancy,
+    pub(super) homes: SecondaryMap<VReg, Home>,
+    /// The definitions of the spilled registers that are computed again, and the slots of the others.
+    pub(super) repeated: FxHashMap<VReg, Inst>,
+    pub(super) in_slot: FxHashMap<VReg, Slot>,
+    pub(super) slots: PrimaryMap<Slot, Class>,
+}
+
+/// An operand that is fixed to a register.
+#[derive(Clone, Copy)]
+struct Fixture {
+    /// Where the whole virtual register would have to start.
+    hint: Option<Unit>,
+    /// For a use, the point at which its units hold this very value.
+    shared: Option<(Point, Unit, u8)>,
+    frequency: f32,
+}
+
+/// The points that one entry of the index of assigned bundles spans.
+const CHUNK: Point = 256;
+
+pub(super) struct Assigner<'a> {
+    function: &'a Function,
+    liveness: &'a Liveness,
+    fixed: Occupancy,
+    assigned: Occupancy,
+    homes: SecondaryMap<VReg, Home>,
+    /// The bundle that each register was coalesced into.
+    webs: SecondaryMap<VReg, usize>,
+    /// The definitions that can be repeated.
+    repeatable: SecondaryMap<VReg, Option<&'a Inst>>,
+    allowed: SecondaryMap<VReg, UnitSet>,
+    fixtures: SecondaryMap<VReg, SmallVec<[Fixture; 1]>>,
+    /// For each web, the register that a part of it got last.
+    preferred: Vec<Option<Unit>>,
+    bundles: Vec<Bundle>,
+    by_chunk: Vec<Vec<usize>>,
+    queue: VecDeque<usize>,
+}
+
+impl<'a> Assigner<'a> {
+    pub(super) fn run(
+        function: &'a Function,
+        liveness: &'a Liveness,
+        reserved: UnitSet,
+    ) -> Result<Assignment, NoRegister> {
+        let occupancy = || Occupancy::new(liveness.point_count(), function.machine.unit_count);
+        let mut assigner = Assigner {
+            function,
+            liveness,
+            fixed: occupancy(),
+            assigned: occupancy(),
+            homes: function.per_vreg(),
+            webs: function.per_vreg(),
+            repeatable: function.per_vreg(),
+            allowed: function.per_vreg(),
+            fixtures: function.per_vreg(),
+            preferred: Vec::new(),
+            bundles: Vec::new(),
+            by_chunk: vec![Vec::new(); liveness.point_count() / CHUNK as usize + 1],
+            queue: VecDeque::new(),
+        };
+        assigner.read_constraints(reserved);
+        assigner.form_bundles();
+        assigner.honour_hints();
+        while let Some(index) = assigner.queue.pop_front() {
+            assigner.place(index)?;
+        }
+        assigner.record_homes();
+        Ok(assigner.finish())
+    }
+
+    fn finish(self) -> Assignment {
+        let spilled = || self.function.vregs.keys().filter(|&vreg| matches!(self.homes[vreg], Home::Spilled(_)));
+        let repeated = spilled().filter_map(|vreg| Some((vreg, self.repeatable[vreg]?.clone()))).collect();
+        // Where all members of a web have one unit, no two are live at once.
+        let is_plain = |&web: &usize| self.bundles[web].lanes.len() == 1 && !self.function.annex.returns_twice;
+        let stored = spilled().filter(|&vreg| self.repeatable[vreg].is_none());
+        let stored = stored.map(|vreg| (vreg, Some(self.webs[vreg]).filter(is_plain)));
+        let (slots, in_slot) = super::slots::assign(self.function, self.liveness, stored);
+        Assignment { fixed: self.fixed, assigned: self.assigned, homes: self.homes, repeated, in_slot, slots }
+    }
+
+    fn read_constraints(&mut self, reserved: UnitSet) {
+        let (function, machine) = (self.function, self.function.machine);
+        for (vreg, &class) in &function.vregs {
+            let class = machine.class(class);
+            self.allowed[vreg] =
+                (0..class.units).fold(class.member_set, |allowed, offset| allowed & !reserved.before(offset));
+        }
+        for (position, &block) in function.order.iter().enumerate() {
+            for (inst, index) in function.blocks[block].insts.iter().zip(self.liveness.labels[position] + 1..) {
+                self.read_inst(inst, index, self.liveness.frequency[position]);
+            }
+        }
+    }
+
+    fn read_inst(&mut self, inst: &'a Inst, index: u32, frequency: f32) {
+        let (function, desc) = (self.function, self.function.machine.instr(inst.opcode));
+        desc.defs.iter().for_each(|&unit| self.fixed.claim(unit, point(index, WRITE)));
+        for reg in inst.regs() {
+            let (first, last) = match reg.role {
+                Role::Def => (WRITE, WRITE),
+                Role::EarlyDef => (READ, WRITE),
+                Role::Use | Role::Tied(_) => (READ, READ),
+            };
+            for unit in reg.unit.iter().flat_map(|_| function.units(reg)) {
+                [first, last].into_iter().for_each(|part| self.fixed.claim(unit, point(index, part)));
+            }
+            let Some(vreg) = reg.vreg.expand() else { continue };
+            let class = function.machine.class(reg.class);
+            if let Some(unit) = reg.unit {
+                let shared = (!reg.role.is_def()).then_some((point(index, READ), unit, class.units));
+                self.fixtures[vreg].push(Fixture {
+                    hint: unit.0.checked_sub(reg.offset.into()).map(Unit),
+                    shared,
+                    frequency,
+                });
+            } else if reg.class != function.vregs[vreg] && !matches!(reg.role, Role::Tied(_)) {
+                self.allowed[vreg] = self.allowed[vreg] & class.member_set.before(reg.offset);
+            } else if reg.role.is_def() && desc.is_rematerializable && class.units == 1 && inst.uses().next().is_none()
+            {
+                self.repeatable[vreg] = Some(inst);
+            }
+        }
+    }
+
+    fn weight(&self, occurrences: &[Occurrence]) -> f32 {
+        let total: f32 = occurrences.iter().map(|occurrence| self.liveness.frequency[occurrence.block as usize]).sum();
+        if self.repeatable[occurrences[0].vreg].is_some() { total / 4.0 } else { total }
+    }
+
+    fn whole(&self, vreg: VReg) -> Option<Bundle> {
+        let ranges = Some(&self.liveness.ranges[vreg]).filter(|ranges| !ranges.is_empty())?;
+        let weight = self.weight(self.liveness.occurrences(vreg));
+        let mut bundle = Bundle::new(self.function, vreg, ranges.clone(), self.allowed[vreg], weight);
+        if let Some(each) = self.liveness.unit_ranges.get(&vreg) {
+            bundle.lanes = each.iter().cloned().collect();
+        }
+        Some(bundle)
+    }
+
+    /// Bundles that span blocks go first, by weight. The others go in program order, which colours a block best.
+    fn form_bundles(&mut self) {
+        self.bundles =
+            coalesce(self.function, self.liveness, self.function.vregs.keys().map(|vreg| self.whole(vreg)).collect());
+        self.preferred = vec![None; self.bundles.len()];
+        let mut order = Vec::new();
+        for (index, bundle) in self.bundles.iter().enumerate() {
+            bundle.members.iter().for_each(|&(vreg, _)| self.webs[vreg] = index);
+            let (block, extent) =
+                (self.liveness.points_of(self.liveness.occurrences(bundle.members[0].0)[0].block), bundle.extent());
+            let is_local = block.start <= extent.start && extent.end <= block.end;
+            // Positive floats sort as their bits do.
+            order.push((is_local, if is_local { extent.start } else { !bundle.weight.to_bits() }, index));
+        }
+        order.sort_unstable();
+        self.queue = order.into_iter().map(|(.., index)| index).collect();
+    }
+
+    /// Bundles that can lie where an instruction wants them get there before others take the place.
+    fn honour_hints(&mut self) {
+        let hinted =
+            |&index: &usize| Some((self.hints(&self.bundles[index]), index)).filter(|(hints, _)| !hints.is_empty());
+        let mut hinted: Vec<_> = self.queue.iter().filter_map(hinted).collect();
+        hinted.sort_by(|a, b| b.0[0].1.total_cmp(&a.0[0].1));
+        for (hints, index) in hinted {
+            let free = self.unclaimed(index) & self.vacant(&self.bundles[index]);
+            if let Some(&(unit, _)) = hints.iter().find(|&&(unit, _)| free.contains(unit)) {
+                self.take(index, unit);
+            }
+        }
+        // Eviction queues a bundle again, and one that is queued twice could be taken apart twice.
+        self.queue.retain(|&index| self.bundles[index].unit.is_none());
+    }
+
+    /// The registers that would save moves, the best first.
+    fn hints(&self, bundle: &Bundle) -> SmallVec<[(Unit, f32); 4]> {
+        let mut hints = SmallVec::<[(Unit, f32); 4]>::new();
+        for &(vreg, offset) in &bundle.members {
+            for fixture in &self.fixtures[vreg] {
+                let Some(unit) = fixture.hint.and_then(|unit| unit.0.checked_sub(offset.into())).map(Unit) else {
+                    continue;
+                };
+                match hints.iter_mut().find(|hint| hint.0 == unit) {
+                    Some(hint) => hint.1 += fixture.frequency,
+                    None => hints.push((unit, fixture.frequency)),
+                }
+            }
+        }
+        hints.sort_by(|a, b| b.1.total_cmp(&a.1));
+        hints
+    }
+
+    fn free_starts(bundle: &Bundle, occupancy: &Occupancy) -> UnitSet {
+        let taken = |ranges: &Ranges| {
+            let mut taken = UnitSet::default();
+            ranges.iter().for_each(|range| occupancy.add_taken(range.clone(), &mut taken));
+            taken
+        };
+        bundle.lanes.iter().zip(0..).fold(bundle.allowed, |free, (ranges, offset)| free & !taken(ranges).before(offset))
+    }
+
+    /// Where no other bundle is in the way.
+    fn vacant(&self, bundle: &Bundle) -> UnitSet {
+        Self::free_starts(bundle, &self.assigned)
+    }
+
+    /// Where no instruction is in the way. One that reads the value from the register that it is in does not count.
+    fn unclaimed(&mut self, index: usize) -> UnitSet {
+        let bundle = &self.bundles[index];
+        let fixtures =
+            bundle.members.iter().filter(|_| bundle.lanes.len() == 1).flat_map(|&(vreg, _)| &self.fixtures[vreg]);
+        let claim = |fixed: &mut Occupancy, taken| {
+            for (at, unit, count) in fixtures.clone().filter_map(|fixture| fixture.shared) {
+                // Another member may take over the bundle's register at the very instruction that reads this one.
+                if bundle.piece.is_some() || bundle.lanes[0].binary_search_by_key(&at, |range| range.start).is_err() {
+                    (0..count).for_each(|offset| fixed.set(unit.plus(offset), at..at + 1, taken));
+                }
+            }
+        };
+        claim(&mut self.fixed, false);
+        let free = Self::free_starts(bundle, &self.fixed);
+        claim(&mut self.fixed, true);
+        free
+    }
+
+    fn place(&mut self, index: usize) -> Result<(), NoRegister> {
+        let unclaimed = self.unclaimed(index);
+        let bundle = &self.bundles[index];
+        let free = unclaimed & self.vacant(bundle);
+        let hints =
+            self.hints(bundle).into_iter().map(|(unit, _)| unit).chain(self.preferred[self.webs[bundle.members[0].0]]);
+        let members = self.function.machine.class(bundle.class).members;
+        if let Some(unit) = hints.chain(members.iter().copied()).find(|&unit| free.contains(unit)) {
+            self.take(index, unit);
+        } else if let Some((unit, victims)) = self.cheapest_eviction(index, unclaimed) {
+            for victim in victims {
+                self.release(victim);
+                self.queue.push_front(victim);
+            }
+            self.take(index, unit);
+        } else {
+            self.break_up(index)?;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, index: usize, unit: Unit) {
+        let bundle = &mut self.bundles[index];
+        bundle.unit = Some(unit);
+        self.preferred[self.webs[bundle.members[0].0]] = Some(unit);
+        for (offset, range) in bundle.ranges() {
+            for chunk in &mut self.by_chunk[(range.start / CHUNK) as usize..=((range.end - 1) / CHUNK) as usize] {
+                chunk.extend((chunk.last() != Some(&index)).then_some(index));
+            }
+            self.assigned.set(unit.plus(offset), range, true);
+        }
+    }
+
+    fn release(&mut self, index: usize) {
+        let bundle = &mut self.bundles[index];
+        if let Some(unit) = bundle.unit.take() {
+            bundle.ranges().for_each(|(offset, range)| self.assigned.set(unit.plus(offset), range, false));
+        }
+    }
+
+    /// Whether it serves one instruction, and so cannot get any smaller.
+    fn is_minimal(bundle: &Bundle) -> bool {
+        let extent = bundle.extent();
+        bundle.piece.is_some() && extent.start / 4 == (extent.end - 1) / 4
+    }
+
+    /// Only a higher rank evicts, so eviction ends. Minimal pieces come first, the least flexible foremost.
+    fn rank(bundle: &Bundle) -> (usize, f32) {
+        if Self::is_minimal(bundle) {
+            return (bundle.lanes.len(), -(bundle.allowed.0.iter().map(|word| word.count_ones()).sum::<u32>() as f32));
+        }
+        let length: u32 = bundle.lanes[0].iter().map(|range| range.end - range.start).sum();
+        (0, bundle.weight / (length as f32 + 100.0).sqrt())
+    }
+
+    fn cheapest_eviction(&self, index: usize, unclaimed: UnitSet) -> Option<(Unit, Vec<usize>)> {
+        let bundle = &self.bundles[index];
+        let chunks = bundle.ranges().flat_map(|(_, range)| range.start / CHUNK..=(range.end - 1) / CHUNK);
+        let mut chunks: Vec<_> = chunks.collect();
+        chunks.dedup();
+        let mut nearby: Vec<(Unit, usize)> = chunks
+            .into_iter()
+            .flat_map(|chunk| &self.by_chunk[chunk as usize])
+            .filter_map(|&other| Some((self.bundles[other].unit?, other)))
+            .collect();
+        nearby.sort_unstable();
+        nearby.dedup();
+
+        let rank = Self::rank(bundle);
+        let widest = nearby.iter().map(|&(_, other)| self.bundles[other].lanes.len()).max().unwrap_or(1);
+        let victims_at = |unit: Unit| {
+            let first = nearby.partition_point(|(at, _)| at.index() + widest <= unit.index());
+            let reaching = nearby[first..].iter().take_while(|(at, _)| at.index() < unit.index() + bundle.lanes.len());
+            let colliding = reaching
+                .filter(|&&(at, other)| bundle.collides(&self.bundles[other], i32::from(at.0) - i32::from(unit.0)));
+            colliding
+                .map(|&(_, other)| (Self::rank(&self.bundles[other]) < rank).then_some(other))
+                .collect::<Option<Vec<_>>>()
+        };
+        let cost = |victims: &[usize]| {
+            victims
+                .iter()
+                .map(|&victim| Self::rank(&self.bundles[victim]))
+                .fold((0, 0.0), |sum, rank| (sum.0 + rank.0, sum.1 + rank.1))
+        };
+        let candidates =
+            self.function.machine.class(bundle.class).members.iter().filter(|&&unit| unclaimed.contains(unit));
+        let options = candidates.filter_map(|&unit| victims_at(unit).map(|victims| (cost(&victims), unit, victims)));
+        options.min_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1))).map(|(_, unit, victims)| (unit, victims))
+    }
+
+    fn enqueue(&mut self, bundle: Bundle) {
+        self.queue.push_front(self.bundles.len());
+        self.bundles.push(bundle);
+    }
+
+    /// A web falls into its registers, a register into a piece for each block, and a piece into two.
+    fn break_up(&mut self, index: usize) -> Result<(), NoRegister> {
+        let bundle = &self.bundles[index];
+        let vreg = bundle.members[0].0;
+        let occurrences = self.liveness.occurrences(vreg);
+        if bundle.members.len() > 1 {
+            let members: Vec<Bundle> = bundle.members.iter().filter_map(|&(vreg, _)| self.whole(vreg)).collect();
+            members.into_iter().for_each(|member| self.enqueue(member));
+        } else if let Some(served) = bundle.piece.clone() {
+            let distance = |at: &usize| occurrences[*at].point / 4 - occurrences[at - 1].point / 4;
+            // The widest gap in the middle half keeps the depth of splitting logarithmic.
+            let middle = served.start + 1 + served.len() / 4..served.end - served.len() / 4;
+            let widest = |cuts: Range<usize>| cuts.filter(|at| distance(at) > 0).max_by_key(distance);
+            let cut = widest(middle).or_else(|| widest(served.start + 1..served.end));
+            let cut = cut.ok_or(NoRegister(self.function.machine.class(bundle.class).name))?;
+            self.add_piece(vreg, served.start..cut);
+            self.add_piece(vreg, cut..served.end);
+        } else {
+            self.homes[vreg] = Home::Spilled(Vec::new());
+            let mut start = usize::from(self.repeatable[vreg].is_some());
+            for run in occurrences[start..].chunk_by(|a, b| a.block == b.block) {
+                self.add_piece(vreg, start..start + run.len());
+                start += run.len();
+            }
+        }
+        Ok(())
+    }
+
+    /// Queues a stretch in which `vreg` is in a register, if any of the occurrences gains by it.
+    fn add_piece(&mut self, vreg: VReg, mut served: Range<usize>) {
+        let all = self.liveness.occurrences(vreg);
+        served.start += all[served.clone()].iter().take_while(|first| first.access == Access::Edge).count();
+        served.end -= all[served.clone()].iter().rev().take_while(|last| last.access == Access::Edge).count();
+        let run = &all[served.clone()];
+        let (Some(first), Some(last)) = (run.first(), run.last()) else { return };
+        if first.point / 4 == last.point / 4 && run.iter().all(|occurrence| occurrence.access != Access::Direct) {
+            return;
+        }
+        // A piece that starts with a use is loaded by the moves before it.
+        let start = if first.is_def { first.point } else { point(first.point / 4, READ) };
+        let end =
+            run.iter().map(|used| if used.is_def { used.point | AFTER } else { used.point } + 1).max().unwrap_or(start);
+        let bundle = Bundle::new(self.function, vreg, smallvec![start..end], self.allowed[vreg], self.weight(run));
+        self.enqueue(Bundle { piece: Some(served), ..bundle });
+    }
+
+    fn record_homes(&mut self) {
+        for bundle in &self.bundles {
+            let Some(unit) = bundle.unit else { continue };
+            for &(vreg, offset) in &bundle.members {
+                match &mut self.homes[vreg] {
+                    Home::Spilled(pieces) => pieces.push((bundle.extent(), unit)),
+                    home => *home = Home::Register(unit.plus(offset)),
+                }
+            }
+        }
+        for home in self.homes.values_mut() {
+            if let Home::Spilled(pieces) = home {
+                pieces.sort_unstable_by_key(|(range, _)| range.start);
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Instruction selection: patterns are chosen from the last node to the first, and emitted from the first to the last.
+
+mod emit;
+mod emitter;
+mod facts;
+mod matcher;
+pub mod tables;
+
+pub use emitter::Emitter;
+pub(crate) use facts::Facts;
+pub use facts::Matched;
+use tables::{Emit, Pattern, Piece, Selector};
+
+use crate::dag::{Dag, NodeId, Op};
+use crate::lanes::divergence;
+use crate::mir::{Function, Unit};
+use crate::{Target, Unsupported};
+
+/// `on_select` is told the source of each pattern that is used.
+/// `in_vector` is that of a GPU's [`Divergence`](divergence::Divergence).
+pub(crate) fn select(
+    dag: &Dag,
+    target: &dyn Target,
+    in_vector: Vec<bool>,
+    on_select: &dyn Fn(u32),
+) -> Result<Function, Unsupported> {
+    let mut facts = Facts::new(dag, target);
+    facts.divergent = in_vector;
+    let cover = choose_patterns(&facts, target)?;
+    cover.choices.iter().for_each(|choice| {
+        if let Choice::Pattern(pattern, _) = choice {
+            on_select(pattern.source);
+        }
+    });
+    Ok(emit::emit(&facts, target, &cover))
+}
+
+/// Whether the engine selects `op` itself, with no pattern.
+pub(crate) fn is_built_in(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Param | Argument | Undef | Freeze | PerLane | AssertZExt | AssertSExt | InRegister | CallResult)
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    /// Dead, or folded into all its users.
+    Unneeded,
+    BuiltIn,
+    /// With the start of its pieces.
+    Pattern(&'static Pattern, u32),
+}
+
+struct Cover {
+    choices: Vec<Choice>,
+    pieces: Vec<Piece>,
+}
+
+fn choose_patterns(facts: &Facts<'_>, target: &dyn Target) -> Result<Cover, Unsupported> {
+    let (dag, selector, predicates) = (facts.dag, &target.machine().selector, target.predicates());
+    let need = |id: NodeId| facts.needed[id.index()].set(true);
+    for edge in dag.order.iter().flat_map(|&block| &dag.blocks[block].successors) {
+        edge.args.iter().copied().for_each(need);
+    }
+    let mut cover =
+        Cover { choices: vec![Choice::Unneeded; dag.node_count()], pieces: Vec::with_capacity(4 * dag.node_count()) };
+    for id in dag.ids().rev() {
+        if !facts.needed[id.index()].get() {
+            continue;
+        }
+        if is_built_in(dag[id].op) {
+            dag.args(id).iter().copied().for_each(need);
+            cover.choices[id.index()] = Choice::BuiltIn;
+            continue;
+        }
+        let base = cover.pieces.len();
+        let pattern = best_pattern(selector, predicates, facts.node(id), &mut cover.pieces).ok_or_else(|| {
+            Unsupported(format!("`{}`, which no pattern selects", dag.display_node(id, target.target_ops())))
+        })?;
+        inputs(selector, pattern, &cover.pieces[base..]).for_each(need);
+        passed_registers(dag, id).for_each(|(value, _)| need(value));
+        if let Some(flags) = flags_read(selector, pattern, &cover.pieces[base..]) {
+            need(flags);
+            let place = facts.place(id);
+            facts.places.borrow_mut().entry(flags).and_modify(|several| *several = None).or_insert(place);
+        }
+        cover.choices[id.index()] = Choice::Pattern(pattern, base as u32);
+    }
+    Ok(cover)
+}
+
+/// Appends its pieces to `pieces`.
+fn best_pattern(
+    selector: &Selector,
+    predicates: u128,
+    root: Matched<'_>,
+    pieces: &mut Vec<Piece>,
+) -> Option<&'static Pattern> {
+    let operands = [0, 1].map(|index| root.facts.dag.args(root.id).get(index).map(|&arg| root.facts.dag[arg].op));
+    let may_match = |pattern: &&Pattern| {
+        let fits = |index: usize| {
+            let wanted = pattern.operands[index];
+            wanted.is_none() || wanted == operands[index] || wanted == Some(Op::VectorConstant)
+        };
+        fits(0) && fits(1) && pattern.requires & !predicates == 0
+    };
+    let mut best_for = |op| {
+        selector
+            .candidates(op, root.ty())
+            .filter(may_match)
+            .find(|pattern| matcher::try_pattern(selector, pattern, root, pieces))
+    };
+    root.is_constant_vector().then(|| best_for(Op::VectorConstant)).flatten().or_else(|| best_for(root.op()))
+}
+
+/// Whether a pattern matches the node, with the block's parameters `divergent` or not.
+pub(crate) fn has_pattern(dag: &Dag, id: NodeId, target: &dyn Target, divergent: bool) -> bool {
+    let mut facts = Facts::new(dag, target);
+    if target.lane_masks().is_some() {
+        facts.divergent = divergence::analyze(dag, target, |id| divergent && dag[id].op == Op::Param).in_vector;
+    }
+    best_pattern(&target.machine().selector, target.predicates(), facts.node(id), &mut Vec::new()).is_some()
+}
+
+/// The values that a call or a return needs in fixed registers.
+fn passed_registers(dag: &Dag, id: NodeId) -> impl Iterator<Item = (NodeId, Unit)> {
+    let wrappers = dag.args(id).iter().filter(|&&arg| dag[arg].op == Op::InRegister);
+    wrappers.map(|&arg| (dag.args(arg)[0], Unit(dag[arg].imm as u16))).filter(|&(value, _)| dag[value].op != Op::Undef)
+}
+
+/// The node that a match needs in the flags.
+fn flags_read(selector: &Selector, pattern: &Pattern, pieces: &[Piece]) -> Option<NodeId> {
+    match *selector.emits(pattern).first()? {
+        Emit::NeedsFlags(index) if let Piece::Node(id) = pieces[usize::from(index)] => Some(id),
+        _ => None,
+    }
+}
+
+/// The nodes that a match needs in registers.
+fn inputs<'a>(selector: &Selector, pattern: &Pattern, pieces: &'a [Piece]) -> impl Iterator<Item = NodeId> + use<'a> {
+    selector.emits(pattern).iter().filter_map(|emit| match *emit {
+        Emit::Piece(index) => match pieces[usize::from(index)] {
+            Piece::Node(id) => Some(id),
+            Piece::Operand(_) => None,
+        },
+        _ => None,
+    })
+}

@@ -1,0 +1,144 @@
+//! The form that TableGen compiles patterns to.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Matched;
+use crate::Ty;
+use crate::dag::{NodeId, Op, Symbol};
+use crate::mir::{Class, Opcode, Operand, Unit};
+
+/// One check of a pattern. Matching keeps a list of pieces, the root first; a `u8` is an index into that list.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// Adds that operand of the node.
+    Operand(u8, u8),
+    /// Adds the node's immediate.
+    Immediate(u8),
+    /// Adds what that complex pattern makes of the node, given the node's user.
+    Complex {
+        node: u8,
+        user: u8,
+        pattern: u16,
+    },
+    Op(u8, Op),
+    Type(u8, Ty),
+    /// The node is this constant, in every lane.
+    Constant(u8, i64),
+    ImmediateIs(u8, u64),
+    Same(u8, u8),
+    Test(u8, u16),
+    /// The node may be computed again as part of the root.
+    Repeatable(u8),
+    /// The node may move into the root: it is a load or leads to one, so it must not be computed twice.
+    Movable(u8),
+}
+
+/// One step of building the result, on a stack of operands.
+#[derive(Clone, Copy)]
+pub enum Emit {
+    /// Pushes the piece: a node's register, or an operand as it is.
+    Piece(u8),
+    /// Pushes a constant's value.
+    Value(u8),
+    Transformed(u8, u16),
+    Imm(i64),
+    Physical(Class, Unit),
+    Taken,
+    /// Pushes the root's symbol in the constant pool.
+    Pooled,
+    /// Has the flags hold that piece.
+    NeedsFlags(u8),
+    /// Replaces so many inputs by the instruction's first result.
+    Inst(Opcode, u8),
+    /// Emits the instruction, with so many inputs, once the next has its own inputs in registers.
+    Flags(Opcode, u8),
+    Part(Class, u8),
+    Fit(Class),
+    Sequence(Class, u8),
+    Undefined(Class),
+}
+
+pub struct Pattern {
+    /// The root's type.
+    pub ty: Ty,
+    /// What the root's first operands must be, which rules out most patterns at a glance.
+    pub operands: [Option<Op>; 2],
+    /// One bit for each subtarget predicate that must hold.
+    pub requires: u128,
+    pub steps: Range<u32>,
+    pub emits: Range<u32>,
+    /// The index of the definition in [`Selector::sources`]. Its variants share it.
+    pub source: u32,
+}
+
+/// What a complex pattern makes of a value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Piece {
+    Node(NodeId),
+    Operand(Operand),
+}
+
+impl From<Symbol> for Piece {
+    fn from(symbol: Symbol) -> Piece {
+        Piece::Operand(Operand::Symbol(symbol))
+    }
+}
+
+impl Piece {
+    /// An absent operand, such as the index of an address that has none.
+    pub const NONE: Piece = Piece::Operand(Operand::Imm(0));
+
+    pub fn imm(imm: i64) -> Piece {
+        Piece::Operand(Operand::Imm(imm))
+    }
+}
+
+pub type Pieces = SmallVec<[Piece; 5]>;
+pub type Test = fn(Matched<'_>) -> bool;
+pub type Transform = fn(Matched<'_>, i64) -> i64;
+pub type ComplexPattern = fn(Matched<'_>, Matched<'_>) -> Option<Pieces>;
+
+pub struct Selector {
+    /// Sorted by root operation, then by root type, then best first.
+    pub patterns: &'static [Pattern],
+    /// Where the patterns of each operation start, and where the last ones end.
+    pub starts: &'static [u32],
+    pub steps: &'static [Step],
+    pub emits: &'static [Emit],
+    pub tests: &'static [Test],
+    pub transforms: &'static [Transform],
+    pub complex_patterns: &'static [ComplexPattern],
+    /// The place and the text of each definition, one on each line.
+    pub sources: &'static str,
+}
+
+impl Selector {
+    pub const EMPTY: Selector = Selector {
+        patterns: &[],
+        starts: &[],
+        steps: &[],
+        emits: &[],
+        tests: &[],
+        transforms: &[],
+        complex_patterns: &[],
+        sources: "",
+    };
+
+    /// The patterns for a root, best first.
+    pub fn candidates(&self, op: Op, ty: Ty) -> impl Iterator<Item = &'static Pattern> + use<> {
+        let patterns = &self.patterns[self.starts[op.index()] as usize..self.starts[op.index() + 1] as usize];
+        patterns[patterns.partition_point(|pattern| pattern.ty < ty)..]
+            .iter()
+            .take_while(move |pattern| pattern.ty == ty)
+    }
+
+    pub(crate) fn steps(&self, pattern: &Pattern) -> &'static [Step] {
+        &self.steps[pattern.steps.start as usize..pattern.steps.end as usize]
+    }
+
+    pub(crate) fn emits(&self, pattern: &Pattern) -> &'static [Emit] {
+        &self.emits[pattern.emits.start as usize..pattern.emits.end as usize]
+    }
+}

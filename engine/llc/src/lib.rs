@@ -1,0 +1,120 @@
+//! The litdiff code generator behind llc's flags.
+//!
+//! ```
+//! let flags = litdiff_llc::Flags::parse(&["-mtriple=amdgcn".into(), "-mcpu=tahiti".into()])?;
+//! let assembly = litdiff_llc::compile(&flags, b"define amdgpu_kernel void @idle() { ret void }", &mut String::new())?;
+//! assert!(assembly.contains("s_endpgm"));
+//! # Ok::<(), litdiff_llc::Error>(())
+//! ```
+
+mod coverage;
+mod flags;
+
+use litdiff_codegen::{Backend, Options, Request, RequestError};
+use litdiff_ir::{DataLayout, Module};
+
+pub use coverage::Coverage;
+pub use flags::Flags;
+
+/// Why there is no assembly. Each displays as a whole message.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The command line makes no sense.
+    #[error("llc: error: {0}")]
+    Usage(String),
+    /// A flag or target that the engine lacks.
+    #[error("llc: error: unsupported: {0}")]
+    Unsupported(String),
+    /// Malformed IR, with the offending line.
+    #[error("{0}")]
+    Input(String),
+    #[error("{file}:{error}")]
+    Codegen { file: String, error: Box<litdiff_codegen::Error> },
+}
+
+impl Error {
+    /// The symbol that the engine refuses and what it lacks for it, if that is the cause.
+    pub fn refused_symbol(&self) -> Option<(&str, &str)> {
+        match self {
+            Error::Codegen { error, .. } if let litdiff_codegen::Error::Unsupported { symbol, what, .. } = &**error => {
+                Some((symbol, what))
+            }
+            _ => None,
+        }
+    }
+
+    /// What the engine lacks, if that is the cause.
+    pub fn unsupported(&self) -> Option<String> {
+        match self {
+            Error::Unsupported(what) => Some(what.clone()),
+            Error::Codegen { error, .. }
+                if let litdiff_codegen::Error::Unsupported { symbol, position, what } = &**error =>
+            {
+                Some(format!("{what}, in @{symbol} at line {}", position.line))
+            }
+            _ => None,
+        }
+    }
+}
+
+type MakeBackend = fn(&Request) -> Result<Box<dyn Backend>, RequestError>;
+
+/// Each target, by the first part of its triples.
+const TARGETS: &[(&str, MakeBackend)] = &[
+    ("aarch64", litdiff_aarch64::backend),
+    ("arm64", litdiff_aarch64::backend),
+    ("amdgcn", litdiff_amdgpu::backend),
+    ("hexagon", litdiff_hexagon::backend),
+    ("nvptx64", litdiff_nvptx::backend),
+    ("s390x", litdiff_systemz::backend),
+    ("sparc", litdiff_sparc::backend),
+    ("sparc64", litdiff_sparc::backend),
+    ("sparcv9", litdiff_sparc::backend),
+    ("systemz", litdiff_systemz::backend),
+    ("x86_64", litdiff_x86::backend),
+];
+
+/// Compiles the text of a module. What `-print-after-all` dumps goes to `log`.
+pub fn compile(flags: &Flags, text: &[u8], log: &mut String) -> Result<String, Error> {
+    compile_with(flags, text, log, None)
+}
+
+fn compile_with(flags: &Flags, text: &[u8], log: &mut String, coverage: Option<&Coverage>) -> Result<String, Error> {
+    let file = if flags.input == "-" { "<stdin>" } else { &flags.input };
+    let start = std::time::Instant::now();
+    let module = Module::read(text).map_err(|error| Error::Input(error.render(file, text)))?;
+    log.extend(flags.time_passes.then(|| format!("{:10.1} ms  read\n", 1e3 * start.elapsed().as_secs_f64())));
+    let request =
+        Request { triple: triple(flags, &module)?, cpu: flags.cpu.clone(), features: flags.features.join(",") };
+    let arch = request.triple.split('-').next();
+    let (Some((name, make)), Some(layout)) =
+        (TARGETS.iter().find(|(name, _)| Some(*name) == arch), DataLayout::for_triple(&request.triple))
+    else {
+        let names: Vec<_> = TARGETS.iter().map(|(name, _)| *name).collect();
+        return Err(Error::Unsupported(format!(
+            "the triple '{}'; the engine has {}",
+            request.triple,
+            names.join(", ")
+        )));
+    };
+    let backend = make(&request).map_err(|error| Error::Unsupported(error.to_string()))?;
+    let record = |pattern| coverage.into_iter().for_each(|coverage| coverage.record(name, backend.machine(), pattern));
+    let options = Options {
+        print_after_all: flags.print_after_all,
+        time_passes: flags.time_passes,
+        verify: flags.verify,
+        terse: flags.terse,
+        is_pic: flags.is_pic,
+        on_select: Some(&record),
+    };
+    litdiff_codegen::compile(&module, layout, &*backend, options, log)
+        .map_err(|error| Error::Codegen { file: file.into(), error: error.into() })
+}
+
+fn triple(flags: &Flags, module: &Module) -> Result<String, Error> {
+    match (&flags.arch, flags.triple.as_ref().or(module.triple.as_ref())) {
+        (Some(arch), Some(triple)) => Ok(format!("{arch}{}", triple.find('-').map_or("", |rest| &triple[rest..]))),
+        (Some(triple), None) | (None, Some(triple)) => Ok(triple.clone()),
+        (None, None) => Err(Error::Usage("the module names no target; give one with -mtriple".into())),
+    }
+}

@@ -1,0 +1,5 @@
+//! Compiles the target's description to Rust tables.
+
+fn main() -> Result<(), litdiff_tablegen::Error> {
+    litdiff_tablegen::select::build_target("td/AMDGPU.td")
+}

@@ -1,0 +1,280 @@
+//! Names, declarations and variables. PTX wants each before its first use.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use litdiff_codegen::Unsupported;
+use litdiff_codegen::print::{DataPrinter, variable_alignment};
+use litdiff_ir::{
+    self as ir, CastOp, ConstId, ConstKind, FloatType, GlobalId, GlobalKind, InstKind, Linkage, Module, Type,
+};
+
+use crate::print::space_name;
+use crate::processor::Processor;
+use crate::{CONSTANT, GLOBAL, LOCAL, SHARED, signature};
+
+type Result<T> = std::result::Result<T, Unsupported>;
+
+/// The largest variable with an initial value other than zeros.
+const MAX_SIZE: u64 = 1 << 28;
+
+/// A name has only letters, digits, `_` and `$`.
+pub(crate) fn names(module: &Module) -> Vec<String> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '$');
+    let mut taken: HashSet<String> = module.globals.values().map(|global| global.name.clone()).collect();
+    let (mut unnamed, mut clashes) = (0, 0);
+    let name = |global: &ir::Global| {
+        let mut stem = global.name.replace(|c| !is_plain(c), "_$_");
+        if stem.is_empty() {
+            unnamed += 1;
+            stem = format!("__unnamed_{unnamed}");
+        } else if stem.starts_with(|c: char| c.is_ascii_digit()) {
+            stem.insert_str(0, "_$_");
+        }
+        let mut name = stem.clone();
+        while name != global.name && !taken.insert(name.clone()) {
+            clashes += 1;
+            name = format!("{stem}{clashes}");
+        }
+        name
+    };
+    module.globals.values().map(name).collect()
+}
+
+fn visit_globals(module: &Module, constant: ConstId, visit: &mut dyn FnMut(GlobalId)) {
+    match &module.constants[constant].kind {
+        &ConstKind::Global(id) => visit(id),
+        kind => kind.for_each_part(|part| visit_globals(module, part, visit)),
+    }
+}
+
+fn is_for_the_linker(global: &ir::Global) -> bool {
+    matches!(&*global.name, "llvm.used" | "llvm.compiler.used") || global.section.as_deref() == Some("llvm.metadata")
+}
+
+pub(crate) fn print(
+    data: &mut DataPrinter<'_>,
+    processor: Processor,
+) -> std::result::Result<(), (GlobalId, Unsupported)> {
+    let module = data.module;
+    let mut is_used_early = vec![false; module.globals.len()];
+    for (user, global) in module.globals.iter().filter(|(_, global)| !is_for_the_linker(global)) {
+        let is_variable = global.as_variable().is_some();
+        let mut note = |id: GlobalId| {
+            let is_external = signature::linkage(&module.globals[id]) == ".extern ";
+            is_used_early[id.as_u32() as usize] |= is_variable || id > user || is_external;
+        };
+        match &global.kind {
+            GlobalKind::Function(function) => function.insts.values().for_each(|inst| {
+                inst.kind.for_each_operand(|value| {
+                    value.as_const().into_iter().for_each(|id| visit_globals(module, id, &mut note))
+                });
+            }),
+            GlobalKind::Variable(variable) => {
+                variable.initializer.into_iter().for_each(|id| visit_globals(module, id, &mut note))
+            }
+            _ => return Err((user, Unsupported("an alias".into()))),
+        }
+    }
+    for (id, global, _) in module.functions().filter(|(id, ..)| is_used_early[id.as_u32() as usize]) {
+        if !global.name.starts_with("llvm.") {
+            let heading = signature::heading(module, data.layouts, data.symbols, processor, id);
+            // llc breaks the line here.
+            let name = data.symbols.name(id);
+            _ = writeln!(data.out, "{};", heading.replacen(&format!(" {name}("), &format!(" {name}\n("), 1));
+        }
+    }
+    let mut variables = Variables { data, processor, states: vec![State::Waiting; module.globals.len()] };
+    module.globals.keys().try_for_each(|id| variables.print(id).map_err(|refusal| (id, refusal)))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Waiting,
+    Started,
+    Done,
+}
+
+struct Variables<'a, 'b> {
+    data: &'a mut DataPrinter<'b>,
+    processor: Processor,
+    states: Vec<State>,
+}
+
+/// An initial value.
+#[derive(Default)]
+struct Image {
+    bytes: Vec<u8>,
+    /// Each with its offset.
+    addresses: Vec<(usize, String)>,
+}
+
+impl Variables<'_, '_> {
+    /// Those that its value names come first.
+    fn print(&mut self, id: GlobalId) -> Result<()> {
+        let (module, index) = (self.data.module, id.as_u32() as usize);
+        let Some(variable) = module.globals[id].as_variable().filter(|_| !is_for_the_linker(&module.globals[id]))
+        else {
+            return Ok(());
+        };
+        match std::mem::replace(&mut self.states[index], State::Started) {
+            State::Started => return Err(Unsupported("variables whose initial values name each other".into())),
+            State::Waiting => {
+                let mut named = Vec::new();
+                variable
+                    .initializer
+                    .into_iter()
+                    .for_each(|value| visit_globals(module, value, &mut |id| named.push(id)));
+                named.into_iter().try_for_each(|id| self.print(id))?;
+                let line = self.declaration(id, variable)?;
+                _ = writeln!(self.data.out, "{line};");
+            }
+            State::Done => {}
+        }
+        self.states[index] = State::Done;
+        Ok(())
+    }
+
+    fn declaration(&self, id: GlobalId, variable: &ir::Variable) -> Result<String> {
+        let DataPrinter { module, layouts, symbols, .. } = *self.data;
+        let (global, name) = (&module.globals[id], symbols.name(id));
+        let value = variable
+            .initializer
+            .filter(|&value| !self.data.is_blank(value) && signature::linkage(global) != ".extern ");
+        let space = match (u16::try_from(global.address_space), value) {
+            _ if global.thread_local.is_some() || global.linkage == Linkage::Appending => {
+                return Err(Unsupported("a thread-local variable, or one with appending linkage".into()));
+            }
+            (Ok(0), _) => GLOBAL,
+            (Ok(space @ (GLOBAL | CONSTANT)), _) | (Ok(space @ (SHARED | LOCAL)), None) => space,
+            _ => return Err(Unsupported(format!("this variable in address space {}", global.address_space))),
+        };
+        let is_common = global.linkage == Linkage::Common && space == GLOBAL && self.processor.ptx >= 50;
+        let linkage = if is_common { ".common " } else { signature::linkage(global) };
+        let start =
+            format!("{linkage}{} .align {}", space_name(space), variable_alignment(global, variable, layouts).bytes());
+        let size = if layouts.is_sized(variable.ty) { layouts.alloc_size(variable.ty) } else { 0 };
+        if value.is_some() && size > MAX_SIZE {
+            return Err(Unsupported(format!("an initial value of {size} bytes")));
+        }
+        let mut image = Image { bytes: vec![0; value.map_or(0, |_| size as usize)], ..Image::default() };
+        value.map(|value| self.write(&mut image, value, 0)).transpose()?;
+        let number = |at: usize, width: usize| match image.addresses.iter().find(|address| address.0 == at) {
+            Some((_, address)) => address.clone(),
+            None => {
+                image.bytes[at..at + width].iter().rfold(0u64, |high, &byte| high << 8 | u64::from(byte)).to_string()
+            }
+        };
+        let (kind, initial) = match module.types[variable.ty] {
+            Type::Float(FloatType::Float) => (".f32".into(), value.map(|_| format!("0f{}", hexadecimal(&image.bytes)))),
+            Type::Float(FloatType::Double) => {
+                (".f64".into(), value.map(|_| format!("0d{}", hexadecimal(&image.bytes))))
+            }
+            Type::Float(FloatType::Half | FloatType::BFloat) => {
+                (".b16".into(), value.map(|_| format!("0x{}", hexadecimal(&image.bytes))))
+            }
+            Type::Int(..=64) | Type::Pointer(_) => (format!(".u{}", 8 * size), value.map(|_| number(0, size as usize))),
+            _ => return self.array(&start, name, size, &image, number),
+        };
+        Ok(format!("{start} {kind} {name}{}", initial.map_or(String::new(), |initial| format!(" = {initial}"))))
+    }
+
+    fn array(
+        &self,
+        start: &str,
+        name: &str,
+        size: u64,
+        image: &Image,
+        number: impl Fn(usize, usize) -> String,
+    ) -> Result<String> {
+        let has_words = size.is_multiple_of(8) && image.addresses.iter().all(|address| address.0.is_multiple_of(8));
+        let (kind, count, items): (_, _, Vec<_>) = if image.addresses.is_empty() {
+            let end = image.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+            (".b8", size, image.bytes[..end].iter().map(u8::to_string).collect())
+        } else if has_words {
+            (".u64", size / 8, (0..size as usize).step_by(8).map(|at| number(at, 8)).collect())
+        } else if self.processor.ptx >= 71 {
+            let byte = |at: usize| match image.addresses.iter().find(|address| (address.0..address.0 + 8).contains(&at))
+            {
+                Some((start, address)) => format!("0x{:X}({address})", 0xffu64 << (8 * (at - start))),
+                None => image.bytes[at].to_string(),
+            };
+            (".u8", size, (0..size as usize).map(byte).collect())
+        } else {
+            return Err(Unsupported("a misaligned address in an initial value, before PTX 7.1".into()));
+        };
+        let count = if count == 0 && start.starts_with(".extern") { String::new() } else { count.max(1).to_string() };
+        let initial = if items.is_empty() { String::new() } else { format!(" = {{{}}}", items.join(", ")) };
+        Ok(format!("{start} {kind} {name}[{count}]{initial}"))
+    }
+
+    fn write(&self, image: &mut Image, id: ConstId, at: usize) -> Result<()> {
+        let DataPrinter { module, layouts, .. } = *self.data;
+        let (constant, size) = (&module.constants[id], layouts.store_size(module.constants[id].ty) as usize);
+        let mut fill = |bytes: &mut dyn Iterator<Item = u8>| {
+            image.bytes[at..at + size].iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte)
+        };
+        match (&constant.kind, &module.types[constant.ty]) {
+            _ if self.data.is_blank(id) => {}
+            (ConstKind::Int(int), _) => fill(&mut int.words().iter().flat_map(|word| word.to_le_bytes())),
+            (ConstKind::Float(bits), _) => fill(&mut bits.to_le_bytes().into_iter()),
+            (ConstKind::Bytes(bytes), _) => fill(&mut bytes.iter().copied()),
+            (ConstKind::Aggregate(members), Type::Struct(_)) => {
+                let mut fields = members.iter().zip(layouts.field_offsets(constant.ty));
+                fields.try_for_each(|(&member, &offset)| self.write(image, member, at + offset as usize))?;
+            }
+            (ConstKind::Aggregate(lanes), &Type::Vector { element, .. })
+                if !layouts.size_in_bits(element).is_multiple_of(8) =>
+            {
+                let bits = layouts.size_in_bits(element) as usize;
+                for bit in 0..lanes.len() * bits {
+                    let word = module.constants.int(lanes[bit / bits]).map_or(0, |lane| lane.words()[bit % bits / 64]);
+                    image.bytes[at + bit / 8] |= ((word >> (bit % bits % 64) & 1) as u8) << (bit % 8);
+                }
+            }
+            (ConstKind::Aggregate(members), _) => {
+                let mut places = members.iter().zip((at..).step_by(size / members.len()));
+                places.try_for_each(|(&member, at)| self.write(image, member, at))?;
+            }
+            _ => {
+                let found = self.address(id).filter(|_| size == 8);
+                let (name, offset) = found.ok_or(Unsupported("this constant expression in an initial value".into()))?;
+                image.addresses.push((at, if offset == 0 { name } else { format!("{name}+{offset}") }));
+            }
+        }
+        Ok(())
+    }
+
+    /// A name, perhaps within `generic()`, and an offset.
+    fn address(&self, id: ConstId) -> Option<(String, i64)> {
+        let DataPrinter { module, symbols, .. } = *self.data;
+        match &module.constants[id].kind {
+            &ConstKind::Global(id) => {
+                let (global, name) = (&module.globals[id], symbols.name(id));
+                let is_generic = global.address_space == 0 && global.as_variable().is_some();
+                Some((if is_generic { format!("generic({name})") } else { name.into() }, 0))
+            }
+            ConstKind::Expr(expr) => match expr.kind {
+                InstKind::Cast { op: CastOp::AddrSpaceCast, value } => {
+                    let (name, offset) = self.address(value.as_const()?)?;
+                    let is_to_generic = module.types.address_space(module.constants[id].ty) == Some(0);
+                    let specific = name.strip_prefix("generic(").and_then(|rest| rest.strip_suffix(')'));
+                    Some((if is_to_generic { format!("generic({name})") } else { specific?.into() }, offset))
+                }
+                InstKind::Cast { op: CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Bitcast, value } => {
+                    self.address(value.as_const()?)
+                }
+                InstKind::Gep { source, base, ref indices } => {
+                    let (name, offset) = self.address(base.as_const()?)?;
+                    Some((name, offset.wrapping_add(self.data.offset(source, indices)?)))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().rev().map(|byte| format!("{byte:02X}")).collect()
+}

@@ -1,0 +1,61 @@
+//! `litdiff llc`: the engine, as a program and as a tool of RUN lines.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use litdiff_llc::{Coverage, Error, Flags};
+use litdiff_runner::{Call, Output, Unsupported};
+
+use crate::output;
+
+pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
+    let args = match output::text_args(args) {
+        Ok(args) => args,
+        Err(code) => return code,
+    };
+    let reads_stdin = Flags::parse(&args).is_ok_and(|flags| flags.input == "-" && !flags.help);
+    let stdin = match if reads_stdin { crate::check::read_stdin() } else { Ok(Vec::new()) } {
+        Ok(stdin) => stdin,
+        Err(cause) => return output::error(format!("cannot read standard input: {cause}"), 1),
+    };
+    let (Output { stdout, stderr, exit_code }, _) = compile(&Call::new("llc", args, stdin), None);
+    output::finish(&stdout, &stderr, exit_code as u8)
+}
+
+pub(crate) fn builtin(call: &Call) -> Result<Output, Unsupported> {
+    recording(call, None)
+}
+
+/// The same, and tells `coverage` which patterns were selected.
+pub(crate) fn recording(call: &Call, coverage: Option<&Coverage>) -> Result<Output, Unsupported> {
+    match compile(call, coverage) {
+        (_, Some(what)) => Err(Unsupported(what)),
+        (output, None) => Ok(output),
+    }
+}
+
+/// What the program would do, and what the engine lacks if that is why it fails.
+pub(crate) fn compile(call: &Call, coverage: Option<&Coverage>) -> (Output, Option<String>) {
+    let mut log = String::new();
+    match try_compile(call, coverage, &mut log) {
+        Ok(stdout) => (Output { stderr: log.into(), ..Output::success(stdout) }, None),
+        Err(error) => (Output::failure(format!("{log}{error}")), error.unsupported()),
+    }
+}
+
+fn try_compile(call: &Call, coverage: Option<&Coverage>, log: &mut String) -> Result<String, Error> {
+    let flags = Flags::parse(call.args())?;
+    if flags.help {
+        return Ok(Flags::usage().into());
+    }
+    let text =
+        call.read(&flags.input).map_err(|cause| Error::Usage(format!("cannot read '{}': {cause}", flags.input)))?;
+    let assembly = match coverage {
+        Some(coverage) => coverage.compile(&flags, &text, log)?,
+        None => litdiff_llc::compile(&flags, &text, log)?,
+    };
+    let Some(path) = flags.output() else { return Ok(assembly) };
+    std::fs::write(call.cwd().join(&path), assembly)
+        .map_err(|cause| Error::Usage(format!("cannot write '{path}': {cause}")))?;
+    Ok(String::new())
+}

@@ -1,0 +1,62 @@
+//! What every subcommand needs at its edges: arguments as text, the standard streams and the exit code.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Writes both streams and returns `code`. A reader that closes the pipe early is no error; a full disk is.
+pub(crate) fn finish(stdout: &[u8], stderr: &[u8], code: u8) -> ExitCode {
+    let _ = io::stderr().write_all(stderr);
+    match io::stdout().write_all(stdout).and_then(|()| io::stdout().flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            error(format!("cannot write the output: {cause}"), code.max(1))
+        }
+        _ => ExitCode::from(code),
+    }
+}
+
+pub(crate) fn error(message: impl std::fmt::Display, code: u8) -> ExitCode {
+    let _ = writeln!(io::stderr(), "error: {message}");
+    ExitCode::from(code)
+}
+
+/// A line for standard error. A message that has its own place and `error:` stays as it is.
+pub(crate) fn as_error(message: &str) -> String {
+    let has_place = message.lines().next().is_some_and(|line| line.split(' ').take(2).any(|word| word == "error:"));
+    format!("{}{}\n", if has_place { "" } else { "error: " }, message.trim_end())
+}
+
+/// Tells the user how long work is going.
+pub(crate) fn note(text: std::fmt::Arguments<'_>) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// A bar on standard error, if that is a terminal.
+pub(crate) fn progress(length: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("[{wide_bar}] {pos}/{len} {msg} ETA {eta}");
+    ProgressBar::new(length as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+}
+
+/// Text for standard output, with its diffs in colour if that is a terminal.
+pub(crate) fn painted(text: String) -> String {
+    if wants_color(&io::stdout()) { litdiff_runner::paint_diffs(&text) } else { text }
+}
+
+pub(crate) fn wants_color(stream: &impl IsTerminal) -> bool {
+    let var = |name| std::env::var_os(name).unwrap_or_default();
+    stream.is_terminal() && var("NO_COLOR").is_empty() && var("TERM") != "dumb"
+}
+
+/// The arguments as text, or the exit code after a message about one that is not UTF-8.
+pub(crate) fn text_args(args: Vec<OsString>) -> Result<Vec<String>, ExitCode> {
+    let texts: Result<_, _> = args.into_iter().map(OsString::into_string).collect();
+    texts.map_err(|arg| error(format!("the argument '{}' is not UTF-8", arg.display()), 2))
+}
+
+/// Parses a subcommand's arguments, or exits with clap's help or error.
+pub(crate) fn parse<T: clap::Parser>(name: &str, args: Vec<OsString>) -> T {
+    T::parse_from(std::iter::once(format!("litdiff {name}").into()).chain(args))
+}

@@ -1,0 +1,81 @@
+//! The engine as a program, and in RUN lines.
+
+use crate::{LITDIFF, Suite};
+
+const KERNEL: &str = "define amdgpu_kernel void @k(ptr addrspace(1) %p, i8 %x) {
+  %m = call i8 @llvm.smin.i8(i8 %x, i8 3)
+  store i8 %m, ptr addrspace(1) %p
+  ret void
+}
+";
+
+fn llc(text: &str, flags: &[&str]) -> crate::Done {
+    Suite::new(&[("in.ll", text)]).run(LITDIFF, &[&["llc", "in.ll", "-o", "-"], flags].concat())
+}
+
+#[test]
+fn flags_take_one_dash_or_two_and_a_value_either_way() {
+    let first = llc(KERNEL, &["-mtriple=amdgcn", "-mcpu=verde"]).expect(0, &["s_min_i32"]);
+    assert_eq!(llc(KERNEL, &["--march", "amdgcn", "--mcpu=verde", "-O2"]).text, first.text);
+    assert_eq!(llc(&format!("target triple = \"amdgcn--\"\n{KERNEL}"), &[]).text, first.text);
+}
+
+#[test]
+fn the_output_goes_beside_the_input_by_default() {
+    let suite = Suite::new(&[("in.ll", KERNEL)]);
+    suite.run(LITDIFF, &["llc", "-mtriple=amdgcn", "in.ll"]).expect(0, &[]);
+    assert!(suite.read("in.s").contains("s_endpgm"));
+}
+
+#[test]
+fn each_phase_can_be_dumped() {
+    let phases =
+        ["build", "combine", "legalize types", "legalize operations", "select", "schedule", "allocate", "finish"];
+    let done =
+        llc(KERNEL, &["-mtriple=amdgcn", "--print-after-all"]).expect(0, &["i8 = smin", "i32 = smin", "S_MIN_I32"]);
+    phases.iter().for_each(|phase| assert!(done.text.contains(&format!("*** @k after {phase} ***")), "{phase}"));
+}
+
+#[test]
+fn bad_input_is_named() {
+    llc(&KERNEL.replace("%m, ptr", "%n, ptr"), &["-mtriple=amdgcn"]).expect(1, &["in.ll:3:12: error:", "%n"]);
+    llc(KERNEL, &["-mtriple=amdgcn", "-frobnicate"]).expect(1, &["the flag '-frobnicate'"]);
+    llc(KERNEL, &["-mtriple=vax-dec-ultrix"]).expect(1, &["the triple 'vax-dec-ultrix'"]);
+    llc(KERNEL, &["-mtriple=amdgcn", "-mcpu=gfx9999"]).expect(1, &["the processor 'gfx9999'"]);
+    llc(KERNEL, &["-mtriple"]).expect(1, &["'-mtriple' needs a value"]);
+    Suite::new(&[("in.ll", "")]).run(LITDIFF, &["llc", "gone.ll"]).expect(1, &["cannot read 'gone.ll'"]);
+}
+
+#[test]
+fn what_the_engine_lacks_fails_a_test_unless_it_may_be_skipped() {
+    let test = "; RUN: llc -mtriple=amdgcn < %s\ndefine amdgpu_kernel void @k() {\n  call void asm \"\", \"\"()\n  ret void\n}\n";
+    let suite = Suite::new(&[("asm.ll", test)]);
+    suite.test(&[]).expect(1, &["inline assembly, in @k at line 3"]);
+    suite.test(&["--skip-unsupported"]).expect(0, &["Unsupported: 1"]);
+}
+
+#[test]
+fn symbols_stay_text_in_assembly() {
+    let named = KERNEL.replace("@k(", "@\"a b\\22;\\0As_nop\"(");
+    let done = llc(&named, &["-mtriple=amdgcn"]).expect(0, &["\"a b\\\";\\ns_nop\":"]);
+    assert!(!done.text.lines().any(|line| line.starts_with("s_nop")));
+}
+
+#[test]
+fn tblgen_checks_the_patterns_of_a_target() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../engine/targets/amdgpu/td");
+    let suite = Suite::new(&[
+        ("good.td", "include \"AMDGPU.td\"\n"),
+        ("open.td", "include \"AMDGPU.td\"\ndef : Pat<(ctlz i64:$x), (S_BCNT1_I32_B64 $x)>;\n"),
+    ]);
+    suite.run(LITDIFF, &["tblgen", "--gen-selector", "-I", folder, "good.td"]).expect(0, &["static MACHINE"]);
+    suite.run(LITDIFF, &["tblgen", "--gen-selector", "-I", folder, "open.td"]).expect(1, &["open.td:2:", "ambiguous"]);
+}
+
+#[test]
+fn patterns_that_no_test_selects_are_listed() {
+    let suite = Suite::new(&[("min.ll", &format!("; RUN: llc -mtriple=amdgcn < %s\n{KERNEL}"))]);
+    let done =
+        suite.test(&["--unused-patterns"]).expect(0, &["never selected", "td/Scalar.td:", "(smax i32:$x, i32:$y)"]);
+    assert_eq!(done.text.matches("(smin i32:$x, i32:$y)").count(), 1, "only the vector one is left");
+}

@@ -1,0 +1,194 @@
+//! Runs code for CPUs in a child process, on the host or under QEMU.
+//!
+//! The child holds only the code under test and a tiny driver. This side plays the caller, the declared functions and
+//! the runtime library, so no target needs a C library, and nothing of the ABI comes from the compiler under test.
+
+mod abi;
+mod arch;
+mod avx512;
+mod link;
+mod memory;
+mod process;
+mod runtime;
+mod trial;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use litdiff_ir::{Global, GlobalId, GlobalKind, Linkage};
+use litdiff_oracle::contract::{Fault, Outcome, Setup, Signature, Space, Symbol, Trial, is_library_function};
+use rustc_hash::FxHashMap;
+
+use self::abi::{Convention, Layout};
+use self::arch::{Arch, Features};
+use self::avx512::Emulator;
+use self::link::{Executable, INDIRECT_STUB, declared_size, symbol_name};
+use self::memory::{Memory, Stop};
+use self::process::Died;
+use crate::{Compiled, Program, Skip};
+
+const SIGILL: i32 = 4;
+const SIGPROF: i32 = 27;
+const SIGNALS: [(i32, &str); 6] = [
+    (SIGILL, "illegal instruction"),
+    (5, "trap"),
+    (6, "abort"),
+    (7, "misaligned access"),
+    (8, "arithmetic exception"),
+    (11, "segmentation fault"),
+];
+
+pub(crate) fn load(compiled: Compiled<'_>) -> Result<Box<dyn Program + '_>, Skip> {
+    let arch = Arch::new(compiled)?;
+    if ["apple", "darwin", "windows", "win32", "mingw", "cygwin", "zos"]
+        .iter()
+        .any(|name| compiled.target.triple.contains(name))
+    {
+        return Err(Skip(format!("{} is not an ELF triple", compiled.target.triple)));
+    }
+    arch.emulator.map(link::find).transpose()?;
+    let (avx512, rewritten) = arch.emulates_avx512.then(|| Emulator::new(compiled.assembly, &arch)).unzip();
+    let rewritten = rewritten.or_else(|| (arch.repair)(compiled.assembly));
+    let executable =
+        Executable::build(Compiled { assembly: rewritten.as_deref().unwrap_or(compiled.assembly), ..compiled }, &arch)?;
+    let symbol = |(id, global): (GlobalId, &Global)| {
+        let size = match &global.kind {
+            _ if global.thread_local.is_some() => return None,
+            GlobalKind::Variable(_) if global.is_declaration() => declared_size(compiled, global)?,
+            GlobalKind::Variable(variable) => compiled.layouts.alloc_size(variable.ty),
+            _ => 0,
+        };
+        let numbered = || {
+            format!(
+                "__unnamed_{}",
+                compiled.module.globals.iter().filter(|(other, global)| *other <= id && global.name.is_empty()).count()
+            )
+        };
+        let address = if global.name.is_empty() {
+            executable.address(&numbered()).filter(|_| global.as_function().is_some())
+        } else {
+            executable.address(symbol_name(global))
+        };
+        Some((id, Symbol { address: address?, size }))
+    };
+    let symbols = Arc::new(compiled.module.globals.iter().filter_map(symbol).collect());
+    Ok(Box::new(Cpu {
+        compiled,
+        kept: arch.kept().collect(),
+        arch,
+        avx512: avx512.unwrap_or_default(),
+        executable,
+        symbols,
+    }))
+}
+
+struct Cpu<'a> {
+    compiled: Compiled<'a>,
+    arch: Arch,
+    /// [`Arch::kept`].
+    kept: Vec<(String, Range<usize>)>,
+    avx512: Emulator,
+    executable: Executable,
+    symbols: Arc<FxHashMap<GlobalId, Symbol>>,
+}
+
+impl Program for Cpu<'_> {
+    fn setup(&self, function: GlobalId) -> Result<Setup, Skip> {
+        let Compiled { module, layouts, .. } = self.compiled;
+        let is_emitted =
+            self.address(function).is_some() && module.globals[function].linkage != Linkage::AvailableExternally;
+        let body = module.globals[function].as_function().filter(|_| is_emitted);
+        let signature =
+            Signature::of_function(module, layouts, body.ok_or_else(|| Skip::new("the assembly has no code for it"))?)?;
+        self.layout(&(self.arch.convention)(&self.features(function))?, &signature)?;
+        Ok(Setup {
+            symbols: self.symbols.clone(),
+            spaces: vec![Space { buffers: memory::buffers(&self.arch), ..Space::default() }],
+            spare_stub: Some(self.executable.stub_address(INDIRECT_STUB)),
+            ..Setup::default()
+        })
+    }
+
+    fn run(&self, trials: &[Trial]) -> Vec<Outcome> {
+        let (mut child, mut outcomes) = (None, Vec::with_capacity(trials.len()));
+        for trials in trials.chunk_by(|a, b| a.function == b.function) {
+            let end = outcomes.len() + trials.len();
+            let Err(stop) = self.run_function(&mut child, trials, &mut outcomes) else { continue };
+            child = None;
+            let outcome = self.explain(stop, trials[0].function);
+            let rest =
+                if let Outcome::Skipped(skip) = &outcome { skip.clone() } else { Skip::new("an earlier trial failed") };
+            outcomes.push(outcome);
+            outcomes.resize(end, Outcome::Skipped(rest));
+        }
+        outcomes
+    }
+}
+
+impl Cpu<'_> {
+    fn run_function<'a>(
+        &'a self,
+        child: &mut Option<Memory<'a>>,
+        trials: &[Trial],
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<(), Stop> {
+        let convention = (self.arch.convention)(&self.features(trials[0].function))?;
+        let layout = self.layout(&convention, &trials[0].signature)?;
+        let memory = match child {
+            Some(memory) => memory,
+            None => child.insert(Memory::start(&self.arch, &self.executable)?),
+        };
+        for trial in trials {
+            let run =
+                trial::Run { cpu: self, memory, convention, trial, garbage: fastrand::Rng::with_seed(trial.seed) };
+            outcomes.push(Outcome::Finished(run.run(&layout)?));
+        }
+        Ok(())
+    }
+
+    fn explain(&self, stop: Stop, function: GlobalId) -> Outcome {
+        match stop {
+            Stop::Skip(skip) => Outcome::Skipped(skip),
+            Stop::Fault(fault) => Outcome::Fault(fault),
+            Stop::Died(Died(Some(SIGPROF))) => Outcome::Fault(Fault::Hang),
+            Stop::Died(Died(Some(SIGILL)))
+                if let Some(feature) = (self.arch.doubtful_feature)(&self.features(function)) =>
+            {
+                Outcome::Skipped(Skip(format!(
+                    "the {} lacks {feature}",
+                    if self.arch.emulator.is_some() { "emulator" } else { "host CPU" }
+                )))
+            }
+            Stop::Died(Died(signal)) => {
+                let known = SIGNALS.iter().find(|&&(number, _)| Some(number) == signal);
+                Outcome::Fault(Fault::Crash(known.map_or("the process ended", |(_, name)| name).into()))
+            }
+        }
+    }
+
+    fn address(&self, global: GlobalId) -> Option<u64> {
+        self.symbols.get(&global).map(|symbol| symbol.address)
+    }
+
+    fn features(&self, function: GlobalId) -> Features {
+        let module = self.compiled.module;
+        let attributes =
+            module.globals[function].as_function().map(|function| function.attrs.function).unwrap_or_default();
+        Features::new(self.compiled.target, &module.attributes[attributes])
+    }
+
+    fn layout(&self, convention: &Convention, signature: &Signature) -> Result<Layout, Skip> {
+        abi::layout(self.compiled, &self.arch, convention, signature)
+    }
+
+    /// Whether the module declares a function of this name whose calls the oracle foresees.
+    fn is_declared_stub(&self, name: &str) -> bool {
+        !is_library_function(name)
+            && self
+                .compiled
+                .module
+                .globals
+                .values()
+                .any(|global| global.is_declaration() && symbol_name(global) == name)
+    }
+}

@@ -1,0 +1,162 @@
+//! A simulator of PTX, for kernels and functions.
+//!
+//! The threads of one block take turns, each running up to the next barrier. Registers, the stack and shared memory
+//! start as garbage, and misaligned or stray accesses are faults.
+
+mod abi;
+mod control;
+mod cuda;
+mod float;
+mod image;
+mod integer;
+mod memory;
+mod parse;
+mod syntax;
+mod thread;
+
+use std::sync::Arc;
+
+use control::Pause;
+use image::{Image, SPARE_STUB, STACK};
+use litdiff_ir::{Global, GlobalId};
+use litdiff_oracle::contract::{Fault, Launch, Observation, Outcome, Setup, Space, Symbol, Trial};
+use memory::Memory;
+use rustc_hash::FxHashMap;
+use syntax::{Function, Inst};
+use thread::{Frame, State, Thread};
+
+use crate::{Compiled, Program, Skip};
+
+/// The instructions that one trial may take. It is well above the interpreter's limit.
+const MAX_STEPS: u64 = 30_000_000;
+const MAX_THREADS: u64 = 1024;
+
+/// Why a trial stops early.
+enum Halt {
+    /// The current instruction is not one that the simulator knows.
+    Unknown,
+    Skip(Skip),
+    Fault(Fault),
+}
+
+impl Halt {
+    fn at(self, inst: &Inst<'_>) -> Self {
+        if let Self::Unknown = self {
+            Skip(format!("the PTX simulator lacks the instruction {}", inst.name)).into()
+        } else {
+            self
+        }
+    }
+}
+
+impl From<Skip> for Halt {
+    fn from(skip: Skip) -> Self {
+        Self::Skip(skip)
+    }
+}
+
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+struct Simulator<'a> {
+    compiled: Compiled<'a>,
+    image: Image<'a>,
+    spaces: Vec<Space>,
+    symbols: Arc<FxHashMap<GlobalId, Symbol>>,
+}
+
+pub(crate) fn load(compiled: Compiled<'_>) -> Result<Box<dyn Program + '_>, Skip> {
+    let image = Image::new(parse::parse(compiled.assembly), compiled.layouts.data.pointer_bits(0) == 64)?;
+    let mut spellings = FxHashMap::<_, usize>::default();
+    compiled.module.globals.values().for_each(|global| *spellings.entry(spelling(global)).or_default() += 1);
+    let symbol = |(id, global): (GlobalId, &Global)| {
+        // Of globals that come to be spelled alike, there is no telling which got a number.
+        let name = Some(spelling(global)).filter(|name| spellings[name] == 1)?;
+        let symbol = match image.variable(&name) {
+            // Each thread has its own copy of a local variable, which a symbol cannot express.
+            Some(variable) if variable.space == syntax::Space::Local => return None,
+            Some(variable) => Symbol { address: variable.address, size: variable.size },
+            None => Symbol { address: Image::function_address(image.function(&name)?), size: 0 },
+        };
+        Some((id, symbol))
+    };
+    let symbols = Arc::new(compiled.module.globals.iter().filter_map(symbol).collect());
+    let simulator = Simulator { compiled, spaces: image.spaces(), image, symbols };
+    let wants_gpu = std::env::var_os("LITDIFF_CUDA").is_some_and(|value| value == "1");
+    Ok(if wants_gpu { Box::new(cuda::Gpu::new(simulator)?) } else { Box::new(simulator) })
+}
+
+/// llc replaces what PTX does not allow in the names of local symbols.
+fn spelling(global: &Global) -> String {
+    let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '$' || !global.linkage.is_local();
+    global.name.replace(|c| !allowed(c), "_$_")
+}
+
+impl<'a> Simulator<'a> {
+    fn function(&self, id: GlobalId) -> Result<&Function<'a>, Skip> {
+        let index = self.symbols.get(&id).and_then(|symbol| self.image.function_at(symbol.address));
+        let function = index.map(|index| &self.image.module.functions[index]).filter(|function| function.defined);
+        function.ok_or_else(|| Skip::new("the assembly does not define it under its name"))
+    }
+
+    fn trial(&self, trial: &Trial) -> Result<Observation, Halt> {
+        let (function, mut memory) = (self.function(trial.function)?, Memory::new(&self.image, trial));
+        let start = |_| Ok((Frame::new(function, STACK.start, &mut memory)?, State::default(), Pause::Barrier));
+        let mut threads = trial.items.iter().map(start).collect::<Result<Vec<_>, Halt>>()?;
+        let (mut steps, mut started) = (MAX_STEPS, false);
+        while threads.iter().any(|&(.., pause)| pause == Pause::Barrier) {
+            for (index, (frame, state, pause)) in
+                threads.iter_mut().enumerate().filter(|(_, thread)| thread.2 == Pause::Barrier)
+            {
+                let mut thread = Thread { simulator: self, trial, memory: &mut memory, index, frame, state };
+                if !started {
+                    abi::write_arguments(&mut thread)?;
+                }
+                *pause = thread.resume(&mut steps)?;
+                if let (Pause::Finished, Some(&result)) = (*pause, function.results.first()) {
+                    thread.state.output.result = abi::read_value(&mut thread, &trial.signature.result, result)?;
+                }
+            }
+            started = true;
+        }
+        Ok(Observation {
+            items: threads.into_iter().map(|(_, state, _)| state.output).collect(),
+            regions: memory.finish(),
+        })
+    }
+}
+
+impl Program for Simulator<'_> {
+    fn setup(&self, function: GlobalId) -> Result<Setup, Skip> {
+        let function = self.function(function)?;
+        let size = function.threads.unwrap_or(if function.kernel { [5, 3, 2] } else { [2, 2, 1] });
+        if !(1..=MAX_THREADS).contains(&size.iter().fold(1u64, |count, &axis| count.saturating_mul(axis.into()))) {
+            return Err(Skip(format!("a block of {size:?} threads")));
+        }
+        Ok(Setup {
+            symbols: self.symbols.clone(),
+            spaces: self.spaces.clone(),
+            launch: Launch { size, group: [2, 1, 3], groups: [7, 4, 6] },
+            kernel: function.kernel,
+            spare_stub: Some(SPARE_STUB),
+            ..Setup::default()
+        })
+    }
+
+    fn run(&self, trials: &[Trial]) -> Vec<Outcome> {
+        let mut hung = None;
+        let run = |trial: &Trial| match (hung != Some(trial.function)).then(|| self.trial(trial)) {
+            Some(Ok(observation)) => Outcome::Finished(observation),
+            Some(Err(Halt::Fault(fault))) => {
+                hung = Some(trial.function).filter(|_| fault == Fault::Hang);
+                Outcome::Fault(fault)
+            }
+            Some(Err(Halt::Skip(skip))) => Outcome::Skipped(skip),
+            Some(Err(Halt::Unknown)) | None => Outcome::Skipped(Skip::new("an earlier trial did not finish")),
+        };
+        trials.iter().map(run).collect()
+    }
+}

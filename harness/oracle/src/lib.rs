@@ -1,0 +1,200 @@
+//! Interprets LLVM IR, and compares compiled code with it.
+//!
+//! [`verify`] draws inputs for each function, keeps those on which the IR is defined, has a
+//! [`Program`](contract::Program) run them, and checks that every bit that the IR specifies came out right. The
+//! interpreter shares nothing with the code generator but the IR's data types.
+
+mod case;
+mod compare;
+pub mod contract;
+mod facts;
+mod inputs;
+mod interpret;
+mod memory;
+mod minimize;
+mod scene;
+mod search;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use case::Expected;
+use compare::{Comparison, compare};
+use contract::{Fault, Outcome, Program, Skip, Trial};
+use litdiff_ir::{GlobalId, Layouts, Module};
+use scene::{Context, Scene};
+
+/// Functions are handed to the machine together until their trials hold about this many bytes.
+const BATCH_BYTES: usize = 32 << 20;
+
+/// How hard to look.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// With a function's name and body, it decides the inputs.
+    pub seed: u64,
+    /// The inputs to try for each function. Costly functions get fewer, and tiny domains all of theirs besides.
+    pub trials: usize,
+    /// How many mismatches of a module get their input minimized.
+    pub minimized: usize,
+    /// The names of the functions to verify; all of them if it is empty.
+    pub functions: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { seed: 0, trials: 128, minimized: 4, functions: Vec::new() }
+    }
+}
+
+impl Options {
+    /// The defined functions that these options select, in the order of the text.
+    pub fn select(&self, module: &Module) -> impl Iterator<Item = GlobalId> {
+        let wanted = |name: &String| self.functions.is_empty() || self.functions.contains(name);
+        module
+            .functions()
+            .filter(move |(_, global, function)| !function.is_declaration() && wanted(&global.name))
+            .map(|(id, ..)| id)
+    }
+}
+
+/// What became of one function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The code was right on this many inputs.
+    Agree {
+        trials: usize,
+    },
+    Mismatch(Mismatch),
+    Skipped(Skip),
+}
+
+/// An input on which the code is wrong, as text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// Arguments, the memory that was read, and what stubs returned.
+    pub input: Vec<Input>,
+    /// What differs: the result, some bytes, a call, or the behaviour.
+    pub place: String,
+    pub expected: String,
+    pub observed: String,
+}
+
+/// One part of an input, such as `%x` and `i32 0x1`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub name: String,
+    pub value: String,
+}
+
+/// Why a run of the interpreter makes no trial. It displays as the reason for a skip.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Stop {
+    #[error("no defined input found: {0}")]
+    Undefined(&'static str),
+    #[error("no defined input found: a misaligned access")]
+    Misaligned { address: u64, align: u64 },
+    #[error("no defined input found: work items race")]
+    Race,
+    #[error("no input found that finishes within the step limit")]
+    TooLong,
+    #[error("no input found for which the IR specifies any bit of the outcome")]
+    Vacuous,
+    #[error("the interpreter lacks {0}")]
+    Unsupported(String),
+}
+
+impl From<Skip> for Stop {
+    fn from(skip: Skip) -> Self {
+        Self::Unsupported(skip.0)
+    }
+}
+
+/// Compares `program` with the module that it was compiled from, and gives a verdict for each selected function.
+///
+/// Of `llc_flags`, those count that loosen floating-point rules.
+pub fn verify(
+    module: &Module,
+    layouts: &Layouts,
+    llc_flags: &[String],
+    program: &dyn Program,
+    options: &Options,
+) -> Vec<(GlobalId, Verdict)> {
+    let context = Context::new(module, layouts, llc_flags);
+    let mut batch =
+        Batch { program, minimized: options.minimized, functions: Vec::new(), trials: Vec::new(), bytes: 0 };
+    let mut verdicts = Vec::new();
+    for id in options.select(module) {
+        let scene = program.setup(id).and_then(|setup| Scene::new(&context, id, setup));
+        match scene.and_then(|scene| Ok((search::search(&scene, options)?, scene))) {
+            Ok((cases, scene)) => batch.add(scene, cases),
+            Err(skip) => verdicts.push((id, Verdict::Skipped(skip))),
+        }
+        if batch.bytes > BATCH_BYTES {
+            batch.run(&mut verdicts);
+        }
+    }
+    batch.run(&mut verdicts);
+    verdicts.sort_by_key(|&(id, _)| id);
+    verdicts
+}
+
+/// Functions whose trials wait for the machine.
+struct Batch<'a> {
+    program: &'a dyn Program,
+    /// How many more mismatches to minimize.
+    minimized: usize,
+    functions: Vec<(Scene<'a>, Vec<Expected>)>,
+    trials: Vec<Trial>,
+    bytes: usize,
+}
+
+impl<'a> Batch<'a> {
+    fn add(&mut self, scene: Scene<'a>, cases: Vec<(Trial, Expected)>) {
+        let (trials, expected): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+        let lanes = expected.iter().flat_map(|expected| &expected.draws).map(|draw| draw.lanes.len());
+        let memory = trials.iter().flat_map(|trial| &trial.regions).map(|region| region.bytes.len());
+        self.bytes += lanes.sum::<usize>() * size_of::<value::Lane>() + memory.sum::<usize>();
+        self.trials.extend(trials);
+        self.functions.push((scene, expected));
+    }
+
+    fn run(&mut self, verdicts: &mut Vec<(GlobalId, Verdict)>) {
+        let trials = std::mem::take(&mut self.trials);
+        let mut outcomes = if trials.is_empty() { Vec::new() } else { self.program.run(&trials) };
+        outcomes.resize(trials.len(), Outcome::Skipped(Skip::new("the machine gave no answer")));
+        let mut start = 0;
+        for (scene, expected) in std::mem::take(&mut self.functions) {
+            verdicts.push((scene.id, self.judge(&scene, &expected, &trials[start..], &outcomes[start..])));
+            start += expected.len();
+        }
+        self.bytes = 0;
+    }
+
+    /// One skipped trial keeps a function from agreeing, since the code that it would have run is unchecked.
+    fn judge(&mut self, scene: &Scene<'_>, expected: &[Expected], trials: &[Trial], outcomes: &[Outcome]) -> Verdict {
+        let (mut agreed, mut skipped) = (0, None);
+        for ((expected, trial), outcome) in expected.iter().zip(trials).zip(outcomes) {
+            match compare(scene, trial, expected, outcome) {
+                Comparison::Same => agreed += 1,
+                Comparison::Incomparable => {}
+                Comparison::Skipped(skip) => skipped = skipped.or(Some(skip)),
+                Comparison::Differs(found) if self.minimized == 0 || matches!(outcome, Outcome::Fault(Fault::Hang)) => {
+                    return Verdict::Mismatch(found);
+                }
+                Comparison::Differs(found) => {
+                    self.minimized -= 1;
+                    return Verdict::Mismatch(minimize::minimize(scene, self.program, expected, found));
+                }
+            }
+        }
+        match skipped {
+            Some(skip) => Verdict::Skipped(skip),
+            None if agreed == 0 => {
+                Verdict::Skipped(Skip::new("the compiler moved or dropped calls that have no effect"))
+            }
+            None => Verdict::Agree { trials: agreed },
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Everything that a run prints or writes.
+
+mod console;
+mod github;
+mod json;
+mod listing;
+mod paint;
+mod summary;
+mod xunit;
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use paint::paint_diffs;
+
+use crate::args::Reports;
+use crate::status::Outcome;
+use crate::{Error, Test};
+
+pub(crate) use console::Console;
+pub(crate) use listing::list;
+
+/// An outcome for every discovered test.
+pub(crate) struct Results {
+    pub(crate) tests: Arc<[Test]>,
+    pub(crate) outcomes: Vec<Outcome>,
+    pub(crate) elapsed: Duration,
+}
+
+type Entry<'a> = (&'a Test, &'a Outcome);
+
+impl Results {
+    fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.tests.iter().zip(&self.outcomes)
+    }
+}
+
+pub(crate) fn write_files(reports: &Reports, results: &Results) -> Result<(), Error> {
+    let wanted = |(_, outcome): &Entry| !reports.report_failures_only || outcome.status.is_failure();
+    let entries: Vec<_> = results.entries().filter(wanted).collect();
+    let write = |path: &Option<std::path::PathBuf>, render: fn(&[Entry], Duration) -> String| match path {
+        Some(path) => std::fs::write(path, render(&entries, results.elapsed)).map_err(Error::io(path)),
+        None => Ok(()),
+    };
+    // One file that cannot be written does not cost the others.
+    let json = write(&reports.output, json::results);
+    json.and(write(&reports.xunit_xml_output, xunit::results)).and(write(&reports.time_trace_output, json::trace))
+}
+
+pub(crate) fn message(severity: &str, text: &dyn std::fmt::Display) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(std::io::stderr(), "{severity}: {text}");
+}
+
+/// The path from `base`, if it lies below.
+fn path_from(base: Option<&Path>, path: &Path) -> String {
+    base.and_then(|base| path.strip_prefix(base).ok()).unwrap_or(path).display().to_string()
+}
