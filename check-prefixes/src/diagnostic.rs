@@ -1,6 +1,6 @@
 //! Messages with a `file:line:column` place, and the errors of a malformed check file.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use crate::text::{Fault, canonical, count_newlines, line_around, lossy};
 
@@ -110,16 +110,15 @@ impl Diagnostic {
             Severity::Note => ("note: ", BOLD),
         };
         let (before, after) = text.split_at((column - 1).min(text.len()));
-        let indent: String = lossy(before).chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
-        let caret = format!("^{}", "~".repeat(self.width.min(after.len()).saturating_sub(1)));
-        format!(
-            "{}{}{}\n{}\n{indent}{}",
-            paint(color, BOLD, &format!("{file}:{line}:{column}: ")),
-            paint(color, code, name),
-            paint(color, BOLD, &self.message),
-            lossy(text),
-            paint(color, GREEN, &caret),
-        )
+        let mut out = String::with_capacity(file.len() + self.message.len() + 2 * text.len() + 32);
+        painted(&mut out, color, BOLD, |out| _ = write!(out, "{file}:{line}:{column}: "));
+        painted(&mut out, color, code, |out| *out += name);
+        painted(&mut out, color, BOLD, |out| *out += &self.message);
+        out.extend(["\n", &lossy(text), "\n"]);
+        out.extend(lossy(before).chars().map(|c| if c == '\t' { c } else { ' ' }));
+        let tail = std::iter::repeat_n('~', self.width.min(after.len()).saturating_sub(1));
+        painted(&mut out, color, GREEN, |out| out.extend(['^'].into_iter().chain(tail)));
+        out
     }
 }
 
@@ -136,6 +135,12 @@ pub(crate) const BLUE: &str = "0;1;34";
 pub(crate) const MAGENTA: &str = "0;1;35";
 pub(crate) const CYAN: &str = "0;1;36";
 
-pub(crate) fn paint(color: bool, code: &str, text: &str) -> String {
-    if color { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+/// Lets `write` add to `out`, in a colour if any are wanted.
+pub(crate) fn painted(out: &mut String, color: bool, code: &str, write: impl FnOnce(&mut String)) {
+    if !color {
+        return write(out);
+    }
+    out.extend(["\x1b[", code, "m"]);
+    write(out);
+    *out += "\x1b[0m";
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Dump, DumpFilter, Lines, Report, Style};
-use crate::diagnostic::{BOLD, CYAN, GREEN, MAGENTA, RED, paint};
+use crate::diagnostic::{BOLD, CYAN, GREEN, MAGENTA, RED, painted};
 use crate::directive::Kind;
 use crate::file::{Check, Origin};
 use crate::matcher::{Event, Finding};
@@ -23,6 +23,9 @@ The dump shows the input, with a row under each line for every search that touch
   ?          the text that comes nearest to a failed pattern
   .          lines left out; see --dump-input-filter and --dump-input-context
 ";
+
+const SPACES: &str = "                                ";
+const TILDES: &str = "~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~";
 
 const DEFAULT_CONTEXT: usize = 5;
 /// By default a failure shows its whole function, or this many lines on each side if that is less.
@@ -47,9 +50,9 @@ pub(super) fn render(report: &Report, nearest: &[Option<usize>], lines: &Lines, 
     let has_last = lines.starts[last] < report.input.len() || spans.iter().any(|span| span.start == last);
     let shown = shown_lines(&annotations, &spans, lines, last + usize::from(has_last), style);
 
-    let mut rows = BTreeMap::<usize, Vec<&Annotation>>::new();
+    let mut rows = vec![Vec::new(); shown.len()];
     for (annotation, span) in annotations.iter().zip(spans) {
-        span.filter(|&line| shown[line]).for_each(|line| rows.entry(line).or_default().push(annotation));
+        span.filter(|&line| shown[line]).for_each(|line| rows[line].push(annotation));
     }
     let labels = annotations.iter().map(|annotation| annotation.label.len());
     let width = labels.chain([shown.len().to_string().len()]).max().unwrap_or(0) + 3;
@@ -57,6 +60,7 @@ pub(super) fn render(report: &Report, nearest: &[Option<usize>], lines: &Lines, 
     let (name, file) = (report.name, &report.file.name);
     let mut out = format!("\nInput file: {name}\nCheck file: {file}\n\n");
     out += "-dump-input=help explains the following input dump.\n\nInput was:\n<<<<<<\n";
+    out.reserve(shown.iter().filter(|&&is_shown| is_shown).count() * 2 * (width + 32));
     let mut first = 0;
     for run in shown.chunk_by(|a, b| a == b) {
         let range = first..first + run.len();
@@ -68,11 +72,20 @@ pub(super) fn render(report: &Report, nearest: &[Option<usize>], lines: &Lines, 
         for line in range {
             let end = lines.starts.get(line + 1).copied().unwrap_or(report.input.len());
             let text = &report.input[lines.starts[line]..end];
-            let number = paint(style.color, BOLD, &format!("{:>width$}: ", line + 1));
-            out += &format!("{number}{}\n", lossy(text).replace('\n', " "));
-            for annotation in rows.get(&line).into_iter().flatten() {
-                let row = format!("{:width$}  {}", annotation.label, marker(annotation, lines.starts[line], text));
-                out += &(paint(style.color, annotation.color, &row) + "\n");
+            painted(&mut out, style.color, BOLD, |out| {
+                let number = (line + 1).to_string();
+                repeat(out, SPACES, width - number.len());
+                out.extend([&number, ": "]);
+            });
+            out += &lossy(text.strip_suffix(b"\n").unwrap_or(text));
+            out += if text.ends_with(b"\n") { " \n" } else { "\n" };
+            for annotation in &rows[line] {
+                painted(&mut out, style.color, annotation.color, |out| {
+                    *out += &annotation.label;
+                    repeat(out, SPACES, width + 2 - annotation.label.len());
+                    marker(out, annotation, lines.starts[line], text);
+                });
+                out.push('\n');
             }
         }
     }
@@ -111,18 +124,27 @@ fn shown_lines(
 }
 
 /// The part of an annotation that lies under the line `text`, which starts at `line_start`.
-fn marker(annotation: &Annotation, line_start: usize, text: &[u8]) -> String {
+fn marker(out: &mut String, annotation: &Annotation, line_start: usize, text: &[u8]) {
     let Range { start, end } = annotation.range;
     let within = |offset: usize| offset.saturating_sub(line_start).min(text.len());
-    let columns = |bytes: &[u8]| lossy(bytes).chars().count();
-    let indent = " ".repeat(columns(&text[..within(start)]));
-    let tail = "~".repeat(columns(&text[within(start)..within(end)]).saturating_sub(1));
+    let columns = |bytes: &[u8]| if bytes.is_ascii() { bytes.len() } else { lossy(bytes).chars().count() };
+    let (indent, length) = (columns(&text[..within(start)]), columns(&text[within(start)..within(end)]).max(1));
     if start < line_start {
-        return format!("~{tail}");
+        return repeat(out, TILDES, length);
     }
-    let marker = format!("{indent}{}{tail}", annotation.lead);
-    let width = columns(text);
-    if annotation.text.is_empty() { marker } else { format!("{marker:width$} {}", annotation.text) }
+    repeat(out, SPACES, indent);
+    out.push(annotation.lead);
+    repeat(out, TILDES, length - 1);
+    if !annotation.text.is_empty() {
+        repeat(out, SPACES, columns(text).saturating_sub(indent + length) + 1);
+        *out += annotation.text;
+    }
+}
+
+/// Adds `count` of the character that `run` consists of.
+fn repeat(out: &mut String, run: &str, count: usize) {
+    (0..count / run.len()).for_each(|_| *out += run);
+    *out += &run[..count % run.len()];
 }
 
 fn annotate<'a>(report: &'a Report, nearest: &[Option<usize>]) -> Vec<Annotation<'a>> {

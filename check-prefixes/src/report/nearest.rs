@@ -13,29 +13,58 @@ pub(super) fn find(input: &[u8], event: &Event) -> Option<usize> {
         return None;
     }
     let searched = &input[event.range.clone()];
-    let mut at = event.range.start;
+    let (mut at, needle) = (event.range.start, Needle::new(example));
     let candidates = searched[..searched.len().min(MAX_SEARCHED)].split(|&byte| byte == b'\n').map(|line| {
         let text = line.trim_ascii_start();
         let start = at + line.len() - text.len();
         at += line.len() + 1;
-        (distance_within(example, text), start)
+        (needle.distance_within(text), start)
     });
     // Past this many edits, a line has too little in common to help.
     candidates.min().filter(|&(edits, _)| edits * 5 <= example.len() * 3).map(|(_, start)| start)
 }
 
-/// The fewest edits that make `needle` occur in `line`.
-fn distance_within(needle: &[u8], line: &[u8]) -> usize {
-    let mut column: Vec<usize> = (0..=needle.len()).collect();
-    let mut best = needle.len();
-    for byte in line {
-        let mut diagonal = 0;
-        for (row, wanted) in needle.iter().enumerate() {
-            let replaced = diagonal + usize::from(wanted != byte);
-            diagonal = column[row + 1];
-            column[row + 1] = replaced.min(diagonal + 1).min(column[row] + 1);
-        }
-        best = best.min(column[needle.len()]);
+/// For each byte, the places where it stands in a text of at most 128.
+struct Needle {
+    places: [u128; 256],
+    length: usize,
+}
+
+impl Needle {
+    fn new(text: &[u8]) -> Needle {
+        let mut places = [0; 256];
+        text.iter().enumerate().for_each(|(at, &byte)| places[usize::from(byte)] |= 1 << at);
+        Needle { places, length: text.len() }
     }
-    best
+
+    /// The fewest edits that make it occur in `line`. This is Myers' method: a column of the table of distances is kept
+    /// as the rows where it goes up and those where it goes down.
+    fn distance_within(&self, line: &[u8]) -> usize {
+        let (mut up, mut down, last) = (u128::MAX, 0, 1 << (self.length - 1));
+        let (mut distance, mut best) = (self.length, self.length);
+        for &byte in line {
+            let matches = self.places[usize::from(byte)];
+            let level = ((matches & up).wrapping_add(up) ^ up) | matches | down;
+            let (grows, shrinks) = (down | !(level | up), up & level);
+            distance = distance + usize::from(grows & last != 0) - usize::from(shrinks & last != 0);
+            best = best.min(distance);
+            (up, down) = (shrinks << 1 | !(level | grows << 1), level & grows << 1);
+        }
+        best
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn distances_count_edits_anywhere_in_the_line() {
+        let distance = |needle: &str, line: &str| Needle::new(needle.as_bytes()).distance_within(line.as_bytes());
+        assert_eq!(distance("add w0", "\tadd w0, w1"), 0);
+        assert_eq!(distance("add w0, w1", "\tadds w0, w2"), 2);
+        assert_eq!(distance("kitten", "a sitting cat"), 2);
+        assert_eq!(distance("abc", ""), 3);
+        assert_eq!(distance(&"ab".repeat(60), &format!("x{}c{}", "ab".repeat(40), "ab".repeat(20))), 1);
+    }
 }

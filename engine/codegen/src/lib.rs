@@ -3,7 +3,8 @@
 //! [`compile`] takes each function through these phases:
 //!
 //! 1. `build` makes a [`dag::Dag`] from the IR, and `combine` simplifies it;
-//! 2. [`legalize`] removes the types and then the operations that the target lacks, each followed by `combine`;
+//! 2. [`legalize`] removes the types and then the operations that the target lacks, each followed by `combine`. As
+//!    [`Effort`] says, some functions are combined only while they are built, and legalized in one walk;
 //! 3. [`select`] covers it with the target's patterns, which gives [`mir`];
 //! 4. `schedule`, `regalloc` and [`print`] finish it.
 //!
@@ -19,6 +20,7 @@ pub mod lanes;
 pub mod legalize;
 pub mod mir;
 mod module;
+mod ordinary;
 mod pipeline;
 pub mod print;
 mod regalloc;
@@ -34,7 +36,7 @@ pub use audit::{audit, legal_but_unselectable};
 pub use build::inline::inlined_callee;
 pub use combine::known::Known;
 pub use error::{Error, Unsupported};
-pub use module::{Options, compile};
+pub use module::{Effort, Options, compile};
 pub use print::Symbols;
 pub use request::{Request, RequestError, apply_features, features_of};
 pub use target::{Backend, Call, Source, Target};

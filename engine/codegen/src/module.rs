@@ -1,5 +1,6 @@
 //! Compiles a whole module: what comes first, each function, and the variables.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -15,8 +16,21 @@ use crate::{Backend, Error, Source, Unsupported};
 const WORTH_THREADS: usize = 20_000;
 const STACK_BYTES: usize = 64 << 20;
 
+/// Which functions are combined again after each stage of legalization. On a GPU, all always are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effort {
+    /// None: `-O1`.
+    Least,
+    /// The short ones, and those that leave much to legalize: `-O2`.
+    #[default]
+    Usual,
+    /// All: `-O3`.
+    Most,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
+    pub effort: Effort,
     /// Dump each function after each phase.
     pub print_after_all: bool,
     /// Write the time of each phase to the log, summed over all threads.
@@ -84,7 +98,13 @@ fn compile_all(sources: &[Source<'_>], backend: &dyn Backend, options: Options<'
     let size: usize = sources.iter().map(|source| source.function.insts.len()).sum();
     let pool = || rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok();
     if let Some(pool) = (size >= WORTH_THREADS && sources.len() > 1).then(pool).flatten() {
-        return pool.install(|| sources.par_iter().with_max_len(1).map(compile).collect());
+        // The longest go first, so that no thread is left with one of them at the end.
+        let mut queue: Vec<_> = sources.iter().collect();
+        queue.sort_by_key(|source| Reverse(source.function.insts.len()));
+        let numbered = |source: &Source<'_>| (source.number, compile(source));
+        let mut done: Vec<_> = pool.install(|| queue.into_iter().par_bridge().map(numbered).collect());
+        done.sort_unstable_by_key(|&(number, _)| number);
+        return done.into_iter().map(|(_, compiled)| compiled).collect();
     }
     let mut has_failed = false;
     let next = |source| (!has_failed).then(|| compile(source)).inspect(|done| has_failed = done.assembly.is_err());

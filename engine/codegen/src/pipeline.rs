@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use litdiff_ir as ir;
 
 use crate::build::build;
-use crate::combine::combine;
+use crate::combine::{Combiner, combine};
 use crate::dag::Dag;
 use crate::lanes::{Plan, divergence, linearize};
 use crate::legalize::{Stage, legalize, needs_type_stage};
+use crate::ordinary::is_ordinary;
 use crate::print::Printer;
-use crate::{Backend, Error, Options, Source, Target, Unsupported, mir, regalloc, schedule, select};
+use crate::{Backend, Effort, Error, Options, Source, Target, Unsupported, mir, regalloc, schedule, select};
 
 /// What a function's definition asks for that the output would leave out.
 fn unsupported_property(source @ Source { function, .. }: Source<'_>) -> Option<&'static str> {
@@ -60,14 +61,7 @@ impl Compilation<'_> {
             return Err(self.refused(Unsupported(what.into())));
         }
         let target = &*backend.target(self.source).map_err(|refusal| self.refused(refusal))?;
-        let dag = build(self.source, target).map_err(|(position, refusal)| self.refused_at(position, refusal))?;
-        let mut dag = self.dag_after("build", target, Ok(dag))?;
-        dag = self.dag_after("combine", target, combine(&dag, target, None))?;
-        let stages = [("legalize types", Stage::Types), ("legalize operations", Stage::Operations)];
-        for (name, stage) in stages.into_iter().skip(usize::from(!needs_type_stage(&dag, target))) {
-            dag = self.dag_after(name, target, legalize(&dag, target, stage))?;
-            dag = self.dag_after("combine", target, combine(&dag, target, Some(stage)))?;
-        }
+        let mut dag = self.legal_dag(target)?;
 
         let (mut plan, mut in_vector) = (None, Vec::new());
         if target.lane_masks().is_some() {
@@ -75,7 +69,7 @@ impl Compilation<'_> {
             let divergence = divergence::analyze(&dag, target, |_| false);
             (plan, in_vector) = (Some(divergence.plan).filter(Plan::diverges), divergence.in_vector);
         }
-        let on_select = self.options.on_select.unwrap_or(&|_| {});
+        let on_select = self.options.on_select;
         let mut function =
             select::select(&dag, target, in_vector, on_select).map_err(|refusal| self.refused(refusal))?;
         drop(dag);
@@ -108,7 +102,7 @@ impl Compilation<'_> {
             mir::layout::copy_short_returns(&mut function, target);
         }
         self.dump("finish", &function);
-        let mut out = String::with_capacity(512 + 32 * function.insts().count());
+        let mut out = String::with_capacity(512 + 32 * function.inst_count());
         target.print_function(&mut Printer::new(
             &mut out,
             self.source,
@@ -117,6 +111,30 @@ impl Compilation<'_> {
             self.options.terse,
         ));
         Ok(out)
+    }
+
+    fn legal_dag(&mut self, target: &dyn Target) -> Result<Dag, Error> {
+        let takes_two_walks = match self.options.effort {
+            // A GPU has no registers for the narrow types, and lowers even loads and stores.
+            _ if target.convention().is_none() => false,
+            Effort::Least => true,
+            Effort::Usual => is_ordinary(self.source, target),
+            Effort::Most => false,
+        };
+        let combiner = takes_two_walks.then(Combiner::for_building);
+        let dag = build(self.source, target, combiner.as_ref());
+        let dag = dag.map_err(|(position, refusal)| self.refused_at(position, refusal))?;
+        let mut dag = self.dag_after("build", target, Ok(dag))?;
+        if combiner.is_some() {
+            return self.dag_after("legalize operations", target, legalize(&dag, target, Stage::Operations));
+        }
+        dag = self.dag_after("combine", target, combine(&dag, target, None))?;
+        let stages = [("legalize types", Stage::Types), ("legalize operations", Stage::Operations)];
+        for (name, stage) in stages.into_iter().skip(usize::from(!needs_type_stage(&dag, target))) {
+            dag = self.dag_after(name, target, legalize(&dag, target, stage))?;
+            dag = self.dag_after("combine", target, combine(&dag, target, Some(stage)))?;
+        }
+        Ok(dag)
     }
 
     fn verifies(&self) -> bool {

@@ -55,7 +55,12 @@ impl Ty {
     }
 
     pub const fn kind(self) -> Kind {
-        [Kind::Void, Kind::Int, Kind::Float, Kind::BFloat][(self.0 >> 30) as usize]
+        match self.0 >> 30 {
+            0 => Kind::Void,
+            1 => Kind::Int,
+            2 => Kind::Float,
+            _ => Kind::BFloat,
+        }
     }
 
     /// The width of a scalar, or of one lane.

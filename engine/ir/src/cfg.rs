@@ -20,8 +20,8 @@ impl Cfg {
     /// The graph of a function as it is now.
     pub fn new(function: &Function) -> Self {
         let len = function.blocks.len();
-        let mut successors = vec![SmallVec::new(); len];
-        let mut predecessors = vec![SmallVec::<[BlockId; 4]>::new(); len];
+        let lists = || (0..len).map(|_| SmallVec::<[BlockId; 4]>::new()).collect::<Vec<_>>();
+        let (mut successors, mut predecessors) = (lists(), lists());
         for block in function.blocks.keys() {
             let Some(terminator) = function.terminator(block) else { continue };
             terminator.kind.for_each_successor(|target| {

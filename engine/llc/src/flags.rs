@@ -1,5 +1,7 @@
 //! llc's command line. A flag has one dash or two, and its value follows `=` or stands alone.
 
+use litdiff_codegen::Effort;
+
 use crate::Error;
 
 pub(crate) const HELP: &str = "\
@@ -14,7 +16,7 @@ Usage: litdiff llc [FLAGS] [FILE]
   -mcpu=NAME              the processor
   -mattr=+A,-B            its features
   -relocation-model=KIND  static (the default) or pic
-  -O1, -O2, -O3           accepted; the engine has one level
+  -O1, -O2, -O3           how many functions are combined after legalization: none, some (the default), all
   -asm-verbose=false      leave out comments
   -verify-machineinstrs   check each phase's types and the register allocation
   -time-passes            write the time of each phase to standard error
@@ -34,6 +36,7 @@ pub struct Flags {
     pub(crate) arch: Option<String>,
     pub(crate) cpu: String,
     pub(crate) features: Vec<String>,
+    pub(crate) effort: Effort,
     pub(crate) is_pic: bool,
     pub(crate) terse: bool,
     pub(crate) verify: bool,
@@ -81,8 +84,14 @@ impl Flags {
                 "print-after-all" => flags.print_after_all = switch()?,
                 "time-passes" => flags.time_passes = switch()?,
                 "h" | "help" => flags.help = true,
-                "O1" | "O2" | "O3" => {}
-                "O" if matches!(attached, Some("1" | "2" | "3")) => {}
+                "O1" | "O2" | "O3" | "O" => {
+                    flags.effort = match attached.unwrap_or(&name[1..]) {
+                        "1" => Effort::Least,
+                        "2" => Effort::Usual,
+                        "3" => Effort::Most,
+                        _ => return Err(Error::Unsupported(format!("the flag '{arg}'"))),
+                    }
+                }
                 "filetype" if value()? == "asm" => {}
                 _ => return Err(Error::Unsupported(format!("the flag '{arg}'"))),
             }

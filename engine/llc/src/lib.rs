@@ -100,12 +100,13 @@ fn compile_with(flags: &Flags, text: &[u8], log: &mut String, coverage: Option<&
     let backend = make(&request).map_err(|error| Error::Unsupported(error.to_string()))?;
     let record = |pattern| coverage.into_iter().for_each(|coverage| coverage.record(name, backend.machine(), pattern));
     let options = Options {
+        effort: flags.effort,
         print_after_all: flags.print_after_all,
         time_passes: flags.time_passes,
         verify: flags.verify,
         terse: flags.terse,
         is_pic: flags.is_pic,
-        on_select: Some(&record),
+        on_select: coverage.map(|_| &record as _),
     };
     litdiff_codegen::compile(&module, layout, &*backend, options, log)
         .map_err(|error| Error::Codegen { file: file.into(), error: error.into() })

@@ -37,7 +37,7 @@ fn tables(patterns: &str) -> Result<String, String> {
 /// How many shapes the selector tries.
 #[track_caller]
 fn accepted(patterns: &str) -> usize {
-    tables(patterns).unwrap().matches("Pattern { ty:").count()
+    tables(patterns).unwrap().matches("Pattern { requires:").count()
 }
 
 #[track_caller]

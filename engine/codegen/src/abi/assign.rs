@@ -105,6 +105,8 @@ impl<'a> Assigner<'a> {
                 self.on_stack(0, align.max(word));
                 types().map(|ty| (ty, self.on_stack(ty.bytes(), 1))).collect()
             }
+            _ if let [(leaf, _)] = item.leaves[..] => self.leaf(item, leaf),
+            _ if item.leaves.is_empty() => Parts::new(),
             _ => item.leaves.iter().flat_map(|&(leaf, _)| self.leaf(item, leaf)).collect(),
         }
     }
@@ -117,6 +119,13 @@ impl<'a> Assigner<'a> {
             }
             let is_packed = leaf.bits() == 32 && (item.is_packed || self.is_result && leaf.is_float());
             return types.iter().map(|&ty| (ty, self.by_position(ty, is_packed && ty.size() == 32))).collect();
+        }
+        if let [ty] = types[..]
+            && !ty.is_vector()
+            && !item.is_unnamed
+            && leaf.bits() <= word.bits()
+        {
+            return Parts::from_buf_and_len([(ty, self.place(ty)); 2], 1);
         }
         let words = leaf.bits().div_ceil(word.bits()) as usize;
         let is_stacked = |ty: Ty| match self.convention.variadic {

@@ -263,14 +263,14 @@ fn pass<'b>(
     args: &[Values<'b>],
     outgoing: Option<Value<'b>>,
 ) -> Passed<'b> {
-    let (b, mut passed) = (callee.address.builder(), Passed::default());
+    let (b, mut passed) = (callee.address.builder(), Passed(Vec::with_capacity(args.len() + 1)));
     for ((item, parts), leaves) in callee.signature.params.iter().zip(&assignment.params).zip(args) {
         let mut values = split(callee.convention, item, false, leaves);
         if let (ItemKind::ByValue { size, align }, false) = (item.kind, callee.convention.copies_byval) {
             let original = std::mem::replace(&mut values[0], b.aligned_temporary(size.max(1), align));
             bulk::copy_bytes(values[0], original, size, align.into());
         }
-        for (value, &(ty, place)) in values.into_iter().zip(parts) {
+        for (&value, &(ty, place)) in values.iter().zip(parts) {
             match (place, outgoing, item.kind) {
                 (Place::Stack(offset), Some(area), ItemKind::ByValue { size, align })
                     if callee.convention.copies_byval =>
@@ -332,7 +332,9 @@ impl<'b> Passed<'b> {
         let pin = |(unit, value): (Unit, Value<'b>)| {
             value.builder().exactly(Op::InRegister, value.ty(), &[value], name(unit).0.into())
         };
-        callee.into_iter().chain(self.0.into_iter().map(pin)).collect()
+        let mut operands = Values::with_capacity(1 + self.0.len());
+        callee.into_iter().chain(self.0.into_iter().map(pin)).for_each(|operand| operands.push(operand));
+        operands
     }
 }
 

@@ -43,12 +43,19 @@ enum ItemKind {
 
 impl Item {
     fn plain(ty: Ty) -> Item {
-        let leaves = (ty != Ty::VOID).then_some((ty, 0)).into_iter().collect();
+        let leaves = SmallVec::from_buf_and_len([(ty, 0); 2], usize::from(ty != Ty::VOID));
         Item { leaves, extension: Extension::Any, kind: ItemKind::Plain, is_packed: false, is_unnamed: false }
     }
 
     fn new(source: Source<'_>, ty: TypeId, sets: [ir::AttrsId; 2]) -> Result<Item, Unsupported> {
         let sets = sets.map(|set| &source.module.attributes[set]);
+        let is_hint = |attribute: &ir::Attribute| {
+            use Attr::*;
+            matches!(attribute.attr(), Some(NoUndef | NonNull | Align | Dereferenceable | Captures | Range | ReadOnly))
+        };
+        if source.is_leaf(ty) && sets.iter().all(|set| set.0.iter().all(is_hint)) {
+            return Ok(Item::plain(source.ty(ty)?));
+        }
         let has = |attr| sets.iter().any(|set| set.has(attr));
         let unknown =
             [Attr::Nest, Attr::SwiftSelf, Attr::SwiftError, Attr::SwiftAsync, Attr::InAlloca, Attr::Preallocated];
@@ -120,19 +127,20 @@ impl Signature {
         source: Source<'_>,
         convention: CallingConv,
         result: TypeId,
-        params: impl Iterator<Item = TypeId>,
+        params: impl ExactSizeIterator<Item = TypeId>,
         attrs: [&ir::AttrList; 2],
         named_if_variadic: Option<usize>,
     ) -> Result<Signature, Unsupported> {
         if !matches!(convention, CallingConv::C | CallingConv::FAST | CallingConv::X86_64_SYSV) {
             return Err(Unsupported(format!("the calling convention `{convention}`")));
         }
-        let param = |(index, ty)| {
+        let mut items = Vec::with_capacity(params.len());
+        for (index, ty) in params.enumerate() {
             let is_unnamed = named_if_variadic.is_some_and(|named| index >= named);
-            Ok(Item { is_unnamed, ..Item::new(source, ty, attrs.map(|list| list.param(index)))? })
-        };
+            items.push(Item { is_unnamed, ..Item::new(source, ty, attrs.map(|list| list.param(index)))? });
+        }
         Ok(Signature {
-            params: params.enumerate().map(param).collect::<Result<_, Unsupported>>()?,
+            params: items,
             result: Item::new(source, result, attrs.map(|list| list.ret))?,
             is_variadic: named_if_variadic.is_some(),
         })

@@ -141,7 +141,7 @@ impl<'a> Cutter<'a> {
     /// The types of the parts.
     pub(super) fn types(self, ty: Ty) -> SmallVec<[Ty; 2]> {
         match self.step(ty) {
-            Step::Done => smallvec::smallvec![ty],
+            Step::Done => SmallVec::from_buf_and_len([ty; 2], 1),
             Step::Extend(next) | Step::Pad(next) | Step::Cast(next) => self.types(next),
             Step::Words(word, count) => smallvec::smallvec![word; count as usize],
             Step::Reference => smallvec::smallvec![self.legality.pointer_type()],

@@ -1,9 +1,8 @@
 //! Instructions without effects, which constant expressions share.
 
 use litdiff_ir::{self as ir, BinaryOp, CastOp, ConstKind, Flags, InstKind, IntPredicate, TypeId};
-use smallvec::smallvec;
 
-use super::{FunctionBuilder, Result, division, floats};
+use super::{FunctionBuilder, Result, division, floats, one};
 use crate::Unsupported;
 use crate::dag::{Cond, Op, Value, Values};
 
@@ -14,10 +13,12 @@ impl<'b> FunctionBuilder<'b> {
         let is_poison = |value: ir::Value| {
             value.as_const().is_some_and(|id| matches!(self.source.module.constants[id].kind, ConstKind::Poison))
         };
-        Ok(smallvec![match *kind {
+        Ok(one(match *kind {
             InstKind::Binary { lhs, rhs, .. } | InstKind::ICmp { lhs, rhs, .. } | InstKind::FCmp { lhs, rhs, .. }
                 if is_poison(lhs) || is_poison(rhs) =>
-                self.b.undef(ty()?),
+            {
+                self.b.undef(ty()?)
+            }
             InstKind::Cast { value, .. } if is_poison(value) => self.b.undef(ty()?),
             InstKind::Binary { op, lhs, rhs } => match (operation(op), self.value(lhs)?, self.value(rhs)?) {
                 (op, x, y) if x.ty().is_float() => self.float_arithmetic(op, flags, [(lhs, x), (rhs, y)])?,
@@ -28,8 +29,9 @@ impl<'b> FunctionBuilder<'b> {
             },
             InstKind::FNeg(value) => self.value(value)?.unary(Op::FNeg),
             InstKind::Cast { op, value } => match (op, self.value(value)?, ty()?) {
-                (CastOp::Trunc | CastOp::ZExt | CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr, x, ty) =>
-                    x.zext(ty),
+                (CastOp::Trunc | CastOp::ZExt | CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr, x, ty) => {
+                    x.zext(ty)
+                }
                 (CastOp::SExt, x, ty) => x.sext(ty),
                 (CastOp::Bitcast, x, ty) => x.bitcast(ty),
                 (CastOp::FpTrunc | CastOp::FpExt, x, ty) => x.to_format(ty),
@@ -38,22 +40,28 @@ impl<'b> FunctionBuilder<'b> {
                 (CastOp::SiToFp, x, ty) => x.convert(Op::SIntToFloat, ty),
                 (CastOp::UiToFp, x, ty) if flags.contains(Flags::NNEG) => x.convert(Op::SIntToFloat, ty),
                 (CastOp::UiToFp, x, ty) => x.convert(Op::UIntToFloat, ty),
-                (CastOp::AddrSpaceCast, x, _) =>
-                    self.cast_address(x, self.address_space(self.type_of(value))?, result)?,
+                (CastOp::AddrSpaceCast, x, _) => {
+                    self.cast_address(x, self.address_space(self.type_of(value))?, result)?
+                }
             },
-            InstKind::FCmp { predicate, lhs, rhs } =>
-                floats::compare(predicate, flags, self.value(lhs)?, self.value(rhs)?),
+            InstKind::FCmp { predicate, lhs, rhs } => {
+                floats::compare(predicate, flags, self.value(lhs)?, self.value(rhs)?)
+            }
             InstKind::ICmp { predicate, lhs, rhs } => self.value(lhs)?.compare(condition(predicate), self.value(rhs)?),
             InstKind::Select { condition, if_true, if_false } => {
                 if let Some(min_max) = self.min_max(condition, if_true, if_false)? {
-                    return Ok(smallvec![min_max]);
+                    return Ok(one(min_max));
+                }
+                if self.source.is_leaf(result) {
+                    return Ok(one(self.value(condition)?.select(self.value(if_true)?, self.value(if_false)?)));
                 }
                 let (condition, arms) =
                     (self.value(condition)?, self.leaves(if_true)?.into_iter().zip(self.leaves(if_false)?));
                 return Ok(arms.map(|(then, otherwise)| condition.select(then, otherwise)).collect());
             }
-            InstKind::Freeze(value) =>
-                return Ok(self.leaves(value)?.iter().map(|leaf| leaf.unary(Op::Freeze)).collect()),
+            InstKind::Freeze(value) => {
+                return Ok(self.leaves(value)?.iter().map(|leaf| leaf.unary(Op::Freeze)).collect());
+            }
             InstKind::Gep { source, base, ref indices } => self.address(source, base, indices, ty()?)?,
             InstKind::ExtractElement { vector, index } => {
                 self.b.node(Op::ExtractAt, ty()?, &[self.value(vector)?, index_of(index)?], 0)
@@ -75,7 +83,7 @@ impl<'b> FunctionBuilder<'b> {
                 return Ok(leaves);
             }
             _ => return Err(Unsupported(format!("the instruction `{}`", kind.opcode()))),
-        }])
+        }))
     }
 
     /// A select between the operands of its own compare. If the compare has other uses, or the target would only

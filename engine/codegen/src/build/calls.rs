@@ -19,7 +19,8 @@ impl<'b> FunctionBuilder<'b> {
         };
         let mut entry = abi::receive(self.b, convention, Signature::of_function(self.source)?);
         let starts_list = |inst: &ir::Inst| matches!(&inst.kind, InstKind::Call(call) if self.source.module.intrinsic(call) == Some(Intrinsic::VaStart));
-        self.unnamed = self.source.function.insts.values().any(starts_list).then(|| entry.save_unnamed());
+        self.unnamed = (self.source.function.variadic && self.source.function.insts.values().any(starts_list))
+            .then(|| entry.save_unnamed());
         self.params = std::mem::take(&mut entry.params);
         self.entry = Some(entry);
         Ok(())
@@ -165,7 +166,11 @@ impl<'b> FunctionBuilder<'b> {
         if let Some(bundle) = call.bundles.first() {
             return Err(Unsupported(format!("the operand bundle \"{}\"", bundle.tag)));
         }
-        Ok((self.value(call.callee)?, call.args.iter().map(|&arg| self.leaves(arg)).collect::<Result<_>>()?))
+        let (callee, mut args) = (self.value(call.callee)?, Vec::with_capacity(call.args.len()));
+        for &arg in &call.args {
+            args.push(self.leaves(arg)?);
+        }
+        Ok((callee, args))
     }
 
     fn intrinsic(&self, intrinsic: Intrinsic, call: &ir::Call, inst: &ir::Inst, is_used: bool) -> Result<Values<'b>> {

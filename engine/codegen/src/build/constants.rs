@@ -1,9 +1,8 @@
 //! Constants.
 
 use litdiff_ir::{self as ir, ConstKind};
-use smallvec::smallvec;
 
-use super::{FunctionBuilder, Result};
+use super::{FunctionBuilder, Result, one};
 use crate::dag::{Op, Value, Values};
 use crate::{Ty, Unsupported};
 
@@ -14,12 +13,13 @@ impl<'b> FunctionBuilder<'b> {
         let each_leaf = |make: &dyn Fn(Ty) -> Value<'b>| {
             Ok(self.source.leaves(constant.ty)?.iter().map(|&(ty, _)| make(ty)).collect())
         };
-        Ok(smallvec![match &constant.kind {
+        Ok(one(match &constant.kind {
             ConstKind::Int(int) => match int.to_i64() {
                 Some(value) => b.constant(ty()?, value),
                 None => b.wide_constant(ty()?, int.words()),
             },
             &ConstKind::Float(bits) => b.float_bits(ty()?, bits),
+            ConstKind::Zero if self.source.is_leaf(constant.ty) => b.constant(ty()?, 0),
             ConstKind::Zero => return each_leaf(&|ty| b.constant(ty, 0)),
             ConstKind::Undef | ConstKind::Poison => return each_leaf(&|ty| b.undef(ty)),
             ConstKind::Bytes(bytes) => return Ok(bytes.iter().map(|&byte| b.constant(Ty::I8, byte.into())).collect()),
@@ -34,10 +34,11 @@ impl<'b> FunctionBuilder<'b> {
                 b.node(Op::BuildVector, ty()?, &leaves, 0)
             }
             ConstKind::Expr(expr) => return self.computation(&expr.kind, expr.flags, constant.ty),
-            &ConstKind::Global(global) | &ConstKind::NoCfi(global) | &ConstKind::DsoLocalEquivalent(global) =>
-                self.global_address(global)?,
+            &ConstKind::Global(global) | &ConstKind::NoCfi(global) | &ConstKind::DsoLocalEquivalent(global) => {
+                self.global_address(global)?
+            }
             ConstKind::BlockAddress(..) => self.label_address(id)?,
             _ => return Err(Unsupported("this kind of constant".into())),
-        }])
+        }))
     }
 }

@@ -62,7 +62,7 @@ impl<'b> FunctionBuilder<'b> {
             && let InstKind::Ret(value) = function.insts[last].kind
         {
             for &id in rest {
-                callee.results[id] = callee.inst(function.entry(), id)?.iter().map(|value| value.id()).collect();
+                callee.define(function.entry(), id)?;
             }
             return value.map_or(Ok(Values::new()), |value| callee.leaves(value));
         }

@@ -2,7 +2,7 @@
 
 use litdiff_ir::{self as ir, BinaryOp, CastOp, InstKind, Type, TypeId};
 
-use super::{FunctionBuilder, Result};
+use super::{FunctionBuilder, Result, one};
 use crate::dag::{Memory, Value, Values};
 use crate::{Ty, Unsupported};
 
@@ -26,9 +26,15 @@ impl<'b> FunctionBuilder<'b> {
         };
         let (mut address, mut offset) = (spread(base), 0i64);
         for (position, &index) in indices.iter().enumerate() {
-            let (index, addend) = self.without_addend(index, ty)?;
+            let (index, addend) = match self.source.module.int(index).and_then(ir::Int::to_i64) {
+                Some(constant) => (None, constant),
+                None => match self.without_addend(index, ty)? {
+                    (index, addend) if let Some(constant) = index.constant() => (None, constant.wrapping_add(addend)),
+                    (index, addend) => (Some(index), addend),
+                },
+            };
             if position > 0 {
-                let (aggregate, member) = (indexed, index.unsigned_constant().unwrap_or(0));
+                let (aggregate, member) = (indexed, addend as u64);
                 indexed = match types[aggregate] {
                     Type::Array { element, .. } | Type::Vector { element, .. } => element,
                     _ => {
@@ -40,15 +46,13 @@ impl<'b> FunctionBuilder<'b> {
             }
             let stride = layouts.alloc_size(indexed) as i64;
             offset = offset.wrapping_add(addend.wrapping_mul(stride));
-            match index.constant() {
-                Some(index) => offset = offset.wrapping_add(index.wrapping_mul(stride)),
-                None => address = address + spread(index) * stride,
-            }
+            address = index.map_or(address, |index| address + spread(index) * stride);
         }
-        self.cast_address(address + offset, space, self.type_of(pointer))
+        self.cast_address(plus(address, offset), space, self.type_of(pointer))
     }
 
     /// The address and its space, as specific as the target can make them.
+    #[inline]
     pub(super) fn pointer(&self, pointer: ir::Value) -> Result<(Value<'b>, u16)> {
         let (address, space) = (self.value(pointer)?, self.address_space(self.type_of(pointer))?);
         Ok(self.target.specific_address(address).filter(|_| space == 0).unwrap_or((address, space)))
@@ -56,11 +60,14 @@ impl<'b> FunctionBuilder<'b> {
 
     /// An address, or a vector of them, in the space of the type `pointer`.
     pub(super) fn cast_address(&self, address: Value<'b>, from: u16, pointer: TypeId) -> Result<Value<'b>> {
-        let (to, ty) = (self.address_space(pointer)?, self.source.ty(pointer)?.lane());
+        let to = self.address_space(pointer)?;
+        if from == to {
+            return Ok(address);
+        }
+        let ty = self.source.ty(pointer)?.lane();
         let refusal = || Unsupported(format!("`addrspacecast` from {from} to {to}"));
         let cast = |lane| self.target.cast_address(lane, from, to, ty).ok_or_else(refusal);
         match address.ty() {
-            _ if from == to => Ok(address),
             vector if vector.is_vector() => {
                 let lanes = (0..vector.lanes()).map(|lane| cast(address.lane(lane))).collect::<Result<Values>>()?;
                 Ok(self.b.vector(vector.with_lane(ty), |lane| lanes[lane as usize]))
@@ -86,7 +93,12 @@ impl<'b> FunctionBuilder<'b> {
     }
 
     pub(super) fn load(&self, inst: &ir::Inst, pointer: ir::Value, access: ir::Access) -> Result<Values<'b>> {
-        Ok(self.accesses(inst, inst.ty, pointer, access)?.map(|(address, memory)| address.load(memory)).collect())
+        let (base, whole) = self.access(inst, inst.ty, pointer, access)?;
+        let load = |&(ty, offset): &(Ty, u64)| plus(base, offset as i64).load(whole.part(ty, offset));
+        Ok(match &self.source.leaves(inst.ty)?[..] {
+            [leaf] => one(load(leaf)),
+            leaves => leaves.iter().map(load).collect(),
+        })
     }
 
     pub(super) fn store(
@@ -96,9 +108,9 @@ impl<'b> FunctionBuilder<'b> {
         pointer: ir::Value,
         access: ir::Access,
     ) -> Result<()> {
-        for ((address, memory), leaf) in
-            self.accesses(inst, self.type_of(value), pointer, access)?.zip(self.leaves(value)?)
-        {
+        let (base, whole) = self.access(inst, self.type_of(value), pointer, access)?;
+        for (&(ty, offset), &leaf) in self.source.leaves(self.type_of(value))?.iter().zip(&self.leaves(value)?) {
+            let (address, memory) = (plus(base, offset as i64), whole.part(ty, offset));
             match self.target.convention() {
                 Some(_) => self.stores.borrow_mut().add(address, leaf, memory),
                 None => _ = address.store(leaf, memory),
@@ -107,24 +119,28 @@ impl<'b> FunctionBuilder<'b> {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn address_space(&self, pointer: TypeId) -> Result<u16> {
         let types = &self.source.module.types;
         let space = types.address_space(types.scalar(pointer)).unwrap_or(0);
         u16::try_from(space).map_err(|_| Unsupported(format!("address space {space}")))
     }
 
-    /// One access for each leaf of `ty`.
-    fn accesses(
+    /// The address of a `ty`, and the access that those to its leaves are parts of.
+    #[inline]
+    fn access(
         &self,
         inst: &ir::Inst,
         ty: TypeId,
         pointer: ir::Value,
         access: ir::Access,
-    ) -> Result<impl Iterator<Item = (Value<'b>, Memory)> + use<'b>> {
+    ) -> Result<(Value<'b>, Memory)> {
         let (base, space) = self.pointer(pointer)?;
         let align = access.align.unwrap_or_else(|| self.source.layouts.abi_align(ty)).bytes();
-        let whole =
-            Memory { volatile: inst.flags.contains(ir::Flags::VOLATILE), ..Memory::new(Ty::VOID, align, space) };
-        Ok(self.source.leaves(ty)?.into_iter().map(move |(leaf, offset)| (base + offset, whole.part(leaf, offset))))
+        Ok((base, Memory { volatile: inst.flags.contains(ir::Flags::VOLATILE), ..Memory::new(Ty::VOID, align, space) }))
     }
+}
+
+fn plus(address: Value<'_>, offset: i64) -> Value<'_> {
+    if offset == 0 { address } else { address + offset }
 }

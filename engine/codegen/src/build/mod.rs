@@ -24,29 +24,35 @@ use std::cell::RefCell;
 
 use litdiff_ir::{self as ir, InstKind, SecondaryMap, TypeId};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::abi::{Entry, VarArgs};
+use crate::combine::Combiner;
 use crate::dag::{BlockId, Builder, Dag, Edge, NoRules, NodeId, Value, Values};
-use crate::{Source, Target, Unsupported};
+use crate::{Source, Target, Ty, Unsupported};
 
 type Result<T, E = Unsupported> = std::result::Result<T, E>;
 
-/// A refusal comes with the place of the instruction that caused it.
-pub(crate) fn build(source: Source<'_>, target: &dyn Target) -> Result<Dag, (ir::Position, Unsupported)> {
+/// A `combiner` is applied to each node as it is made. A refusal comes with the place of the instruction that caused it.
+pub(crate) fn build(
+    source: Source<'_>,
+    target: &dyn Target,
+    combiner: Option<&Combiner<'_>>,
+) -> Result<Dag, (ir::Position, Unsupported)> {
     let function = source.function;
     let at_function = |refusal| (source.global.position, refusal);
-    let b = &Builder::new(target, &NoRules, 2 * function.insts.len());
+    let b = &Builder::new(target, combiner.map_or(&NoRules, |rules| rules), 2 * function.insts.len());
     let mut builder = FunctionBuilder::new(source, target, b);
+    builder.combiner = combiner;
     let is_dynamic = stack::has_dynamic_stack(source);
     b.annex().stack_align = target.stack_align();
     b.annex().has_dynamic_stack = is_dynamic;
     b.annex().needs_frame_pointer = is_dynamic;
 
     let cfg = ir::Cfg::new(function);
-    let insts = cfg.reverse_post_order().iter().flat_map(|&block| function.block_insts(block));
-    let returns = insts.filter(|(_, inst)| matches!(inst.kind, InstKind::Ret(_))).count();
-    builder.exit = (target.lane_masks().is_some() && returns > 1).then(|| b.new_block());
+    let exits = cfg.reverse_post_order().iter().filter_map(|&block| function.terminator(block));
+    let returns = exits.filter(|inst| matches!(inst.kind, InstKind::Ret(_)));
+    builder.exit = (target.lane_masks().is_some() && returns.count() > 1).then(|| b.new_block());
 
     for &block in cfg.reverse_post_order() {
         b.start_block(builder.block_id(block));
@@ -68,12 +74,18 @@ fn lets_stores_wait(kind: &InstKind) -> bool {
     }
 }
 
+#[inline]
+fn one(value: Value<'_>) -> Values<'_> {
+    Values::from_buf_and_len([value; 4], 1)
+}
+
 type PhiInputs = SmallVec<[(ir::InstId, ir::Value); 2]>;
 
 struct FunctionBuilder<'b> {
     source: Source<'b>,
     target: &'b dyn Target,
     b: &'b Builder<'b>,
+    combiner: Option<&'b Combiner<'b>>,
     /// The number of the first of the function's blocks.
     first_block: u32,
     /// Where all returns go, in an inlined function or on a GPU whose lanes must leave together.
@@ -83,7 +95,9 @@ struct FunctionBuilder<'b> {
     /// Set if the target has a calling convention.
     entry: Option<Entry<'b>>,
     unnamed: Option<VarArgs<'b>>,
-    results: SecondaryMap<ir::InstId, SmallVec<[NodeId; 2]>>,
+    /// Those with one leaf, and the others.
+    results: SecondaryMap<ir::InstId, Option<(NodeId, Ty)>>,
+    aggregates: FxHashMap<ir::InstId, Values<'b>>,
     /// What the phis at the end of each edge receive along it.
     incoming: FxHashMap<(ir::BlockId, ir::BlockId), PhiInputs>,
     landings: RefCell<indirect::Landings<'b>>,
@@ -93,21 +107,22 @@ struct FunctionBuilder<'b> {
 impl<'b> FunctionBuilder<'b> {
     fn new(source: Source<'b>, target: &'b dyn Target, b: &'b Builder<'b>) -> Self {
         let function = source.function;
-        let first_block = function.blocks.keys().map(|_| b.new_block().as_u32()).min().unwrap_or(0);
+        let first_block = b.new_blocks(function.blocks.len()).as_u32();
         let mut uses = SecondaryMap::<ir::InstId, u32>::new();
         uses.resize(function.insts.len());
-        for (_, inst) in function.blocks.keys().flat_map(|block| function.block_insts(block)) {
-            inst.kind.for_each_operand(|operand| {
+        for &id in function.blocks.values().flat_map(|block| &block.insts) {
+            function.insts[id].kind.for_each_operand(|operand| {
                 if let ir::Value::Inst(id) = operand {
                     uses[id] += 1;
                 }
             });
         }
-        let (exit, params, entry, unnamed, results, incoming, landings, stores) = Default::default();
+        let (exit, params, entry, unnamed, results, aggregates, incoming, landings, stores) = Default::default();
         let mut builder = FunctionBuilder {
             source,
             target,
             b,
+            combiner: None,
             first_block,
             exit,
             uses,
@@ -115,6 +130,7 @@ impl<'b> FunctionBuilder<'b> {
             entry,
             unnamed,
             results,
+            aggregates,
             incoming,
             landings,
             stores,
@@ -149,8 +165,9 @@ impl<'b> FunctionBuilder<'b> {
 
     fn leaves(&self, value: ir::Value) -> Result<Values<'b>> {
         match value {
-            ir::Value::Param(index) => Ok(self.params[index as usize].clone()),
-            ir::Value::Inst(id) => Ok(self.results[id].iter().map(|&id| self.b.value(id)).collect()),
+            ir::Value::Param(index) => Ok(Values::from_slice(&self.params[index as usize])),
+            ir::Value::Inst(id) if let Some((node, ty)) = self.results[id] => Ok(one(Value::new(self.b, node, ty))),
+            ir::Value::Inst(id) => Ok(self.aggregates.get(&id).cloned().unwrap_or_default()),
             ir::Value::Const(id) => self.constant(id),
         }
     }
@@ -164,32 +181,58 @@ impl<'b> FunctionBuilder<'b> {
     }
 
     /// A scalar or a vector.
+    #[inline]
     fn value(&self, value: ir::Value) -> Result<Value<'b>> {
         match value {
-            ir::Value::Inst(id) => Ok(self.b.value(self.results[id][0])),
-            _ => Ok(self.leaves(value)?[0]),
+            ir::Value::Inst(id) if let Some((node, ty)) = self.results[id] => Ok(Value::new(self.b, node, ty)),
+            _ => self.first_leaf(value),
         }
+    }
+
+    fn first_leaf(&self, value: ir::Value) -> Result<Value<'b>> {
+        match value {
+            ir::Value::Param(index) if let [leaf] = self.params[index as usize][..] => Ok(leaf),
+            _ if let Some(int) = self.source.module.int(value).filter(|int| int.bits() <= 64) => {
+                Ok(self.b.constant(Ty::int(int.bits()), int.words()[0] as i64))
+            }
+            _ => self.leaves(value)?.first().copied().ok_or_else(|| Unsupported("an empty operand".into())),
+        }
+    }
+
+    fn define(&mut self, block: ir::BlockId, id: ir::InstId) -> Result<()> {
+        let leaves = self.inst(block, id)?;
+        if let Some(combiner) = self.combiner {
+            leaves.iter().for_each(|&leaf| _ = combiner.add_uses(leaf, self.uses[id]));
+        }
+        match leaves[..] {
+            [] => {}
+            [leaf] => self.results[id] = Some((leaf.id(), leaf.ty())),
+            _ => _ = self.aggregates.insert(id, leaves),
+        }
+        Ok(())
     }
 
     fn block(&mut self, block: ir::BlockId) -> Result<(), (ir::Position, Unsupported)> {
         let insts = &self.source.function.blocks[block].insts;
         for (index, &id) in insts.iter().enumerate() {
             let at_inst = |refusal| (self.source.function.insts[id].position, refusal);
-            if !lets_stores_wait(&self.source.function.insts[id].kind) {
-                self.stores.borrow_mut().flush();
+            let kind = &self.source.function.insts[id].kind;
+            if !self.stores.get_mut().is_empty() && !lets_stores_wait(kind) {
+                self.stores.get_mut().flush();
             }
-            if self.tail_call(block, id, &insts[index + 1..]).map_err(at_inst)? {
+            if matches!(kind, InstKind::Call(_)) && self.tail_call(block, id, &insts[index + 1..]).map_err(at_inst)? {
                 break;
             }
-            self.inst(block, id).map_err(at_inst)?.iter().for_each(|value| self.results[id].push(value.id()));
+            self.define(block, id).map_err(at_inst)?;
         }
         Ok(())
     }
 
     fn inst(&self, block: ir::BlockId, id: ir::InstId) -> Result<Values<'b>> {
         let (b, inst) = (self.b, &self.source.function.insts[id]);
-        let one = |value: Value<'b>| Ok(smallvec![value]);
+        let one = |value| Ok(one(value));
         match inst.kind {
+            InstKind::Phi(_) if self.source.is_leaf(inst.ty) => return one(b.param(self.source.ty(inst.ty)?)),
             InstKind::Phi(_) => return Ok(self.source.leaves(inst.ty)?.iter().map(|&(ty, _)| b.param(ty)).collect()),
             InstKind::Alloca { allocated, count, align } => {
                 return one(self.alloca(block, allocated, count, align, inst.ty)?);
@@ -224,8 +267,8 @@ impl<'b> FunctionBuilder<'b> {
 
     fn edge(&self, from: ir::BlockId, to: ir::BlockId) -> Result<Edge> {
         let mut args = SmallVec::new();
-        for &(_, value) in self.incoming.get(&(from, to)).into_iter().flatten() {
-            args.extend(self.leaves(value)?.iter().map(|leaf| leaf.id()));
+        for &(_, value) in self.incoming.get(&(from, to)).map_or(&[][..], |passed| passed) {
+            self.leaves(value)?.iter().for_each(|leaf| args.push(leaf.id()));
         }
         Ok(Edge { target: self.block_id(to), args })
     }

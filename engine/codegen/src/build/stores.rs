@@ -35,6 +35,10 @@ pub(super) struct WaitingStores<'b> {
 
 impl<'b> WaitingStores<'b> {
     pub(super) fn add(&mut self, address: Value<'b>, value: Value<'b>, memory: Memory) {
+        if self.is_empty() && !value.is_constant() && value.op() != Op::Trunc {
+            address.store(value, memory);
+            return;
+        }
         let (origin, offset) = match (address.op(), address.with_constant(Op::Add)) {
             (Op::Address, _) => {
                 let Symbol { base, offset } = Symbol::decode(address.imm());
@@ -59,6 +63,10 @@ impl<'b> WaitingStores<'b> {
         } else {
             address.store(value, memory);
         }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.stores.is_empty()
     }
 
     pub(super) fn flush(&mut self) {

@@ -13,12 +13,19 @@ type Leaves = SmallVec<[(Ty, u64); 2]>;
 
 impl Source<'_> {
     /// The type of a scalar or vector. A pointer is an integer.
+    #[inline]
     pub fn ty(&self, id: TypeId) -> Result<Ty, Unsupported> {
+        match self.module.types[id] {
+            Type::Int(bits) if bits <= Ty::MAX_SIZE => Ok(Ty::int(bits)),
+            Type::Pointer(space) => Ok(Ty::int(self.layouts.data.pointer_bits(space))),
+            _ => self.other_ty(id),
+        }
+    }
+
+    fn other_ty(&self, id: TypeId) -> Result<Ty, Unsupported> {
         let refusal = || Unsupported(format!("the type {}", self.module.types.display(id)));
         Ok(match self.module.types[id] {
             Type::Void => Ty::VOID,
-            Type::Int(bits) if bits <= Ty::MAX_SIZE => Ty::int(bits),
-            Type::Pointer(space) => Ty::int(self.layouts.data.pointer_bits(space)),
             Type::Float(FloatType::BFloat) => Ty::BF16,
             Type::Float(float @ (FloatType::Half | FloatType::Float | FloatType::Double | FloatType::Fp128)) => {
                 Ty::float(float.bits())
@@ -30,7 +37,15 @@ impl Source<'_> {
         })
     }
 
+    /// Whether it is neither an aggregate nor `void`.
+    pub(crate) fn is_leaf(&self, id: TypeId) -> bool {
+        !matches!(self.module.types[id], Type::Void | Type::Struct(_) | Type::Array { .. })
+    }
+
     pub fn leaves(&self, id: TypeId) -> Result<Leaves, Unsupported> {
+        if self.is_leaf(id) {
+            return Ok(Leaves::from_buf_and_len([(self.ty(id)?, 0); 2], 1));
+        }
         let mut leaves = Leaves::new();
         self.collect_leaves(id, 0, &mut leaves)?;
         Ok(leaves)
@@ -39,6 +54,8 @@ impl Source<'_> {
     fn collect_leaves(&self, id: TypeId, offset: u64, leaves: &mut Leaves) -> Result<(), Unsupported> {
         match &self.module.types[id] {
             Type::Void => {}
+            // Empty members can be far too many to visit.
+            Type::Struct(_) | Type::Array { .. } if self.layouts.is_sized(id) && self.layouts.alloc_size(id) == 0 => {}
             Type::Struct(ir::StructType { fields, .. }) => {
                 for (&field, start) in fields.iter().zip(self.layouts.field_offsets(id)) {
                     self.collect_leaves(field, offset + start, leaves)?;
@@ -67,8 +84,12 @@ impl Source<'_> {
         let mut first = 0;
         for &index in indices {
             let member = |index: u32| self.module.types.member(aggregate, index.into()).unwrap_or(TypeId::VOID);
-            for earlier in 0..index {
-                first += self.leaves(member(earlier))?.len();
+            if let Type::Array { element, .. } = self.module.types[aggregate] {
+                first += index as usize * self.leaves(element)?.len();
+            } else {
+                for earlier in 0..index {
+                    first += self.leaves(member(earlier))?.len();
+                }
             }
             aggregate = member(index);
         }

@@ -4,6 +4,7 @@ use super::Combiner;
 use crate::dag::{Cond, Effect, Expr, Extension, Memory, Op, Value};
 use crate::ty::{low_bits, sign_extend};
 
+#[inline]
 pub(super) fn constant_if_known(value: Value<'_>, demanded: u64) -> Value<'_> {
     let is_candidate =
         value.ty().is_int() && value.bits() <= 64 && value.builder().dag()[value.id()].effect == Effect::Pure;

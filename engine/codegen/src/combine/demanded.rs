@@ -2,40 +2,49 @@
 //!
 //! This never relies on known bits: an operand may change in the bits that nobody demands.
 
-use crate::dag::{Dag, Memory, NodeId, Op, OpInfo};
+use crate::Ty;
+use crate::dag::{Dag, Memory, Node, Op, OpInfo};
 use crate::ty::low_bits;
 
 /// For each node, the demanded bits of any lane. Lanes wider than 64 bits are demanded whole.
 pub(super) fn demanded_bits(dag: &Dag, uses: &[u32]) -> Vec<u64> {
     let mut demanded = vec![0; dag.node_count()];
-    for arg in dag.order.iter().flat_map(|&block| &dag.blocks[block].successors).flat_map(|edge| &edge.args) {
-        demanded[arg.index()] = u64::MAX;
-    }
-    for id in dag.ids().rev().filter(|id| uses[id.index()] > 0) {
-        let wanted = demanded[id.index()] & dag[id].ty.mask();
-        demanded[id.index()] = wanted;
-        for (position, &arg) in dag.args(id).iter().enumerate() {
-            let narrow = dag[id].ty.bits() <= 64 && dag[arg].ty.bits() <= 64;
-            demanded[arg.index()] |= if narrow { of_operand(dag, id, position, wanted) } else { u64::MAX };
+    demand_edges(dag, &mut demanded);
+    for (index, node) in dag.nodes().iter().enumerate().rev().filter(|&(index, _)| uses[index] > 0) {
+        let (wanted, args) = (demanded[index] & node.ty.mask(), dag.args_of(node));
+        demanded[index] = wanted;
+        for (position, &arg) in args.iter().enumerate() {
+            let is_narrow = |ty: Ty| ty.bits() <= 64;
+            match &mut demanded[arg.index()] {
+                &mut u64::MAX => {}
+                own if is_narrow(node.ty) && is_narrow(dag[arg].ty) => *own |= of_operand(dag, node, position, wanted),
+                own => *own = u64::MAX,
+            }
         }
     }
     demanded
 }
 
-fn of_operand(dag: &Dag, id: NodeId, position: usize, wanted: u64) -> u64 {
-    let (node, args) = (&dag[id], dag.args(id));
-    let bits = node.ty.bits();
+fn demand_edges(dag: &Dag, demanded: &mut [u64]) {
+    for edge in dag.order.iter().flat_map(|&block| &dag.blocks[block].successors) {
+        edge.args.iter().for_each(|arg| demanded[arg.index()] = u64::MAX);
+    }
+}
+
+#[inline]
+fn of_operand(dag: &Dag, node: &Node, position: usize, wanted: u64) -> u64 {
+    let (args, bits) = (dag.args_of(node), node.ty.bits());
     let constant = || dag.constant(args[1]).filter(|_| position == 0).map(|constant| constant as u64);
     let amount = || constant().filter(|&amount| amount < bits.into());
-    let up_to_highest = low_bits(64 - wanted.leading_zeros());
+    let up_to_highest = || low_bits(64 - wanted.leading_zeros());
     let sign_extended = |from: u32| wanted & low_bits(from) | u64::from(wanted >> (from - 1) != 0) << (from - 1);
     match (node.op, position) {
         (Op::And, _) => wanted & constant().unwrap_or(u64::MAX),
         (Op::Or, _) => wanted & !constant().unwrap_or(0),
         (Op::Xor | Op::ZExt | Op::AnyExt | Op::Trunc, _) | (Op::Select | Op::VSelect, 1 | 2) => wanted,
         (Op::BuildVector | Op::Concat | Op::InsertLane | Op::ExtractLane | Op::ExtractPart, _) => wanted,
-        (Op::Add | Op::Sub | Op::Mul, _) => up_to_highest,
-        (Op::Shl, 0) => amount().map_or(up_to_highest, |amount| wanted >> amount),
+        (Op::Add | Op::Sub | Op::Mul, _) => up_to_highest(),
+        (Op::Shl, 0) => amount().map_or_else(up_to_highest, |amount| wanted >> amount),
         (Op::LShr, 0) => amount().map_or(u64::MAX, |amount| wanted << amount),
         (Op::AShr, 0) => amount().map_or(u64::MAX, |amount| sign_extended(bits - amount as u32) << amount),
         (Op::SExt, _) => sign_extended(dag[args[0]].ty.bits()),
@@ -50,10 +59,9 @@ fn of_operand(dag: &Dag, id: NodeId, position: usize, wanted: u64) -> u64 {
 /// For each node, the lanes that some user looks at. Vectors of more than 64 lanes are demanded whole.
 pub(super) fn demanded_lanes(dag: &Dag, uses: &[u32], target_ops: &'static [OpInfo]) -> Vec<u64> {
     let mut demanded = vec![0; dag.node_count()];
-    for arg in dag.order.iter().flat_map(|&block| &dag.blocks[block].successors).flat_map(|edge| &edge.args) {
-        demanded[arg.index()] = u64::MAX;
-    }
-    for id in dag.ids().rev().filter(|id| uses[id.index()] > 0) {
+    demand_edges(dag, &mut demanded);
+    let first_vector = dag.nodes().iter().position(|node| node.ty.is_vector()).unwrap_or(0);
+    for id in dag.ids().skip(first_vector).rev().filter(|id| uses[id.index()] > 0) {
         for (position, &arg) in dag.args(id).iter().enumerate().filter(|&(_, &arg)| dag[arg].ty.is_vector()) {
             let (node, count) = (&dag[id], dag[arg].ty.lanes());
             let wanted = demanded[id.index()] & low_bits(node.ty.lanes());

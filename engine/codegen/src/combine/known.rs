@@ -1,6 +1,6 @@
 //! Bits whose value is known, found from the operands forwards.
 
-use crate::dag::{Dag, Extension, Memory, NodeId, Op};
+use crate::dag::{Dag, Extension, Memory, Node, NodeId, Op};
 use crate::ty::{low_bits, sign_extend};
 
 /// What holds in every lane of a value. Nothing is known of lanes wider than 64 bits.
@@ -88,34 +88,52 @@ impl Known {
     }
 }
 
-/// [`Known`] for each node of one arena, computed as far as it has been asked for.
+/// [`Known`] for the nodes of one arena that it has been asked for, and for what they depend on.
 #[derive(Default)]
-pub(crate) struct KnownBits(Vec<Known>);
+pub(crate) struct KnownBits {
+    /// With a width of 0 where it is not yet computed.
+    nodes: Vec<Known>,
+    pending: Vec<NodeId>,
+}
 
 impl KnownBits {
-    pub(crate) fn with_capacity(nodes: usize) -> KnownBits {
-        KnownBits(Vec::with_capacity(nodes))
+    #[inline]
+    pub(crate) fn of(&mut self, dag: &Dag, id: NodeId) -> Known {
+        if self.nodes.get(id.index()).is_none_or(|known| known.bits == 0) {
+            self.catch_up(dag, id);
+        }
+        self.nodes[id.index()]
+    }
+
+    #[inline(never)]
+    fn catch_up(&mut self, dag: &Dag, mut id: NodeId) {
+        if self.nodes.len() <= id.index() {
+            self.nodes.resize(dag.capacity(), Known::nothing(0));
+        }
+        loop {
+            let node = &dag[id];
+            let is_missing = |arg: &&NodeId| self.nodes[arg.index()].bits == 0 && dag[**arg].ty.bits() > 0;
+            let mut missing = if depends_on_operands(node) { dag.args_of(node) } else { &[] }.iter().filter(is_missing);
+            if let Some(&first) = missing.next() {
+                self.pending.push(id);
+                missing.for_each(|&arg| self.pending.push(arg));
+                id = first;
+                continue;
+            }
+            self.nodes[id.index()] = self.compute(dag, id);
+            let Some(next) = self.pending.pop() else { return };
+            id = next;
+        }
+    }
+
+    /// After a load was refined. What is known of its users stays true.
+    pub(crate) fn refresh(&mut self, dag: &Dag, load: NodeId) {
+        if load.index() < self.nodes.len() {
+            self.nodes[load.index()] = self.compute(dag, load);
+        }
     }
 
     #[inline]
-    pub(crate) fn of(&mut self, dag: &Dag, id: NodeId) -> Known {
-        self.0.get(id.index()).copied().unwrap_or_else(|| self.catch_up(dag, id))
-    }
-
-    fn catch_up(&mut self, dag: &Dag, id: NodeId) -> Known {
-        while self.0.len() <= id.index() {
-            self.0.push(self.compute(dag, NodeId::from_u32(self.0.len() as u32)));
-        }
-        self.0[id.index()]
-    }
-
-    /// After a node was refined. What is known of its users stays true.
-    pub(crate) fn refresh(&mut self, dag: &Dag, id: NodeId) {
-        if id.index() < self.0.len() {
-            self.0[id.index()] = self.compute(dag, id);
-        }
-    }
-
     fn compute(&self, dag: &Dag, id: NodeId) -> Known {
         let (node, args) = (&dag[id], dag.args(id));
         let bits = node.ty.bits();
@@ -129,7 +147,7 @@ impl KnownBits {
         if args.iter().any(|&arg| dag[arg].ty.bits() > 64) {
             return nothing;
         }
-        let arg = |index: usize| self.0[args[index].index()];
+        let arg = |index: usize| self.nodes[args[index].index()];
         let new = |zero, one, sign_bits| Known::new(bits, zero, one, sign_bits);
         let fewest_sign_bits = || arg(0).sign_bits.min(arg(1).sign_bits);
         let extended = |extension| arg(0).resized(Extension::Any, node.imm as u32).resized(extension, bits);
@@ -193,6 +211,11 @@ impl KnownBits {
             _ => nothing,
         }
     }
+}
+
+fn depends_on_operands(node: &Node) -> bool {
+    let is_opaque = node.op.is_predicate() || matches!(node.op, Op::Load | Op::CallResult | Op::FlagValue);
+    node.ty.is_int() && node.ty.bits() <= 64 && !is_opaque
 }
 
 fn shifted(op: Op, value: Known, amount: Known) -> Known {

@@ -9,7 +9,10 @@ const REACH: usize = 48;
 
 /// An address as a value and a constant to add to it.
 pub(super) fn base_and_offset(address: Value<'_>) -> (Value<'_>, i64) {
-    address.with_constant(Op::Add).or_else(|| Some((address.like(0), address.constant()?))).unwrap_or((address, 0))
+    address
+        .with_constant(Op::Add)
+        .or_else(|| address.constant().map(|offset| (address.like(0), offset)))
+        .unwrap_or((address, 0))
 }
 
 /// The access of a load that has no other user, and that could be made here instead.
@@ -44,8 +47,11 @@ fn has_whole_bytes(ty: Ty) -> bool {
 
 /// The value that an earlier store of this block left there.
 fn stored_before<'b>(address: Value<'b>, memory: Memory) -> Option<Value<'b>> {
-    let (b, (base, offset)) = (address.builder(), base_and_offset(address));
-    let recent = b.dag().ids().rev().take(REACH).take_while(|&id| b.is_in_current_block(id));
+    let b = address.builder();
+    let last = b.last_write().filter(|&id| b.dag()[id].op == Op::Store)?;
+    let (base, offset) = base_and_offset(address);
+    let recent = b.dag().ids().rev().take(REACH).skip_while(|&id| id > last);
+    let recent = recent.take_while(|&id| b.is_in_current_block(id));
     let stack_object = |base: Value<'b>| {
         (base.op() == Op::Address).then(|| Symbol::decode(base.imm())).filter(|symbol| b.annex().is_local(symbol.base))
     };

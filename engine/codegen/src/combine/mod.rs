@@ -35,7 +35,7 @@ pub(crate) fn combine(dag: &Dag, legality: &dyn Legality, legal: Option<Stage>) 
     rewrite(dag, old_uses, legality, &combiner)
 }
 
-struct Combiner<'a> {
+pub(crate) struct Combiner<'a> {
     legal: Option<Stage>,
     old_uses: &'a [u32],
     demanded: Vec<u64>,
@@ -45,6 +45,11 @@ struct Combiner<'a> {
 }
 
 impl Combiner<'_> {
+    /// One for a builder, which tells it the uses of its values. Nothing is known of which bits are demanded.
+    pub(crate) fn for_building() -> Self {
+        Combiner { legal: None, old_uses: &[], demanded: Vec::new(), lanes: Vec::new(), uses: RefCell::default() }
+    }
+
     fn has_one_use(&self, value: Value<'_>) -> bool {
         self.uses.borrow().get(value.id().index()).is_none_or(|&uses| uses <= 1)
     }
@@ -80,6 +85,7 @@ impl Combiner<'_> {
         match e.op {
             Target(_) => None,
             _ if self.legal.is_none()
+                && e.args.iter().any(|arg| arg.op() == Select)
                 && let Some(select) = selects::of_selected_constants(self, e) =>
             {
                 Some(select)
@@ -90,35 +96,40 @@ impl Combiner<'_> {
             Trunc | AnyExt | ZExt | SExt | SExtInReg => casts::combine(self, e),
             SetCC => compares::combine(self, e),
             Select | VSelect => selects::combine(self, e),
-            Load | Store => memory::combine(self, e),
             Bitcast | ExtractLane | ExtractPart => memory::combine(self, e).or_else(|| vectors::combine(self, e)),
             BuildVector | Concat | InsertLane | Shuffle | AssertSExt | AssertZExt => vectors::combine(self, e),
             op if op.reduced().is_some() => casts::reduce_narrower(self, e),
-            _ => floats::combine(self, e),
+            _ if e.types().any(Ty::is_float) => floats::combine(self, e),
+            _ => None,
         }
     }
 
-    fn count_uses<'b>(&self, old: NodeId, value: Value<'b>) -> Value<'b> {
+    #[inline]
+    pub(crate) fn add_uses<'b>(&self, value: Value<'b>, count: u32) -> Value<'b> {
         let (mut uses, index) = (self.uses.borrow_mut(), value.id().index());
         if uses.len() <= index {
             uses.resize(2 * index + 1, 0);
         }
-        uses[index] += self.old_uses[old.index()];
+        uses[index] += count;
         value
     }
 }
 
 impl Rules for Combiner<'_> {
+    #[inline]
     fn apply<'b>(&self, e: Expr<'_, 'b>) -> Option<Value<'b>> {
-        bits::with_known_bits(self, e, e.ty.mask())
-            .or_else(|| self.by_shape(e))
-            .or_else(|| e.builder.legality.combine(e))
-            .or_else(|| Legalizer(self.legal?).apply(e))
+        let own = match e.op {
+            Op::Constant | Op::Address | Op::BranchIf | Op::Call | Op::CallResult | Op::InRegister => None,
+            Op::Load | Op::Store => memory::combine(self, e),
+            _ => bits::with_known_bits(self, e, e.ty.mask()).or_else(|| self.by_shape(e)),
+        };
+        own.or_else(|| e.builder.legality.combine(e)).or_else(|| Legalizer(self.legal?).apply(e))
     }
 }
 
 impl Phase for Combiner<'_> {
-    fn rebuild<'b>(&self, old: NodeId, e: Expr<'_, 'b>) -> Value<'b> {
+    #[inline]
+    fn rebuild<'b>(&self, old: NodeId, e: Expr<'_, 'b>, remake: impl FnOnce() -> Value<'b>) -> Value<'b> {
         let demanded = self.demanded[old.index()];
         let narrowed = match e.op {
             _ if e.ty.is_vector()
@@ -136,11 +147,11 @@ impl Phase for Combiner<'_> {
             }
             _ => bits::with_demanded_bits(self, e, demanded),
         };
-        let value = narrowed.unwrap_or_else(|| e.redo(e.ty, e.args));
-        self.count_uses(old, bits::constant_if_known(value, demanded))
+        let value = narrowed.unwrap_or_else(remake);
+        self.add_uses(bits::constant_if_known(value, demanded), self.old_uses[old.index()])
     }
 
     fn receive<'b>(&self, b: &'b Builder<'b>, old: NodeId, ty: Ty) -> Value<'b> {
-        self.count_uses(old, b.param(ty))
+        self.add_uses(b.param(ty), self.old_uses[old.index()])
     }
 }

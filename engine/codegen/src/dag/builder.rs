@@ -8,15 +8,17 @@ use super::sharing::Sharing;
 use super::simplify::simplify;
 use super::{
     Annex, Base, Block, BlockId, Cond, Dag, Edge, Effect, Mask, Memory, Node, NodeId, Op, OpInfo, Payload, StackObject,
-    Symbol, Value, Values, intern, with_mapped,
+    Symbol, Value, Values, intern,
 };
 use crate::combine::known::{Known, KnownBits};
-use crate::legalize::Legality;
-use crate::ty::{Kind, sign_extend};
+use crate::legalize::{LegalTypes, Legality};
+use crate::ty::sign_extend;
 use crate::{Ty, Unsupported};
 
 /// Rules nest far less deeply than this, unless a legality table sends them in a circle.
 const MAX_DEPTH: u32 = 300;
+/// How many nodes a phase may add to a function. A product of very wide integers would take more.
+const MAX_GROWTH: usize = 1 << 20;
 
 /// A node that is asked for but not yet made.
 #[derive(Clone, Copy)]
@@ -50,11 +52,10 @@ impl<'b> Expr<'_, 'b> {
         self.builder.mask(self.imm)
     }
 
+    #[inline]
     pub(crate) fn has_legal_types(&self) -> bool {
-        let is_legal = |ty: Ty| {
-            ty.kind() == Kind::Void || self.builder.legal_types.iter().any(|legal| legal.encode() == ty.encode())
-        };
-        is_legal(self.ty) && self.args.iter().all(|arg| arg.ty() == self.ty || is_legal(arg.ty()))
+        let types = &self.builder.types;
+        types.has(self.ty) && self.args.iter().all(|arg| arg.ty() == self.ty || types.has(arg.ty()))
     }
 
     /// The types of the result and of the operands.
@@ -82,7 +83,8 @@ pub struct Builder<'a> {
     pub legality: &'a dyn Legality,
     rules: &'a dyn Rules,
     target_ops: &'static [OpInfo],
-    legal_types: &'a [Ty],
+    pub(crate) types: LegalTypes<'a>,
+    most_nodes: usize,
     dag: RefCell<Dag>,
     /// Nodes of the current block, by their contents.
     local: RefCell<Sharing>,
@@ -102,12 +104,13 @@ impl<'a> Builder<'a> {
             legality,
             rules,
             target_ops: legality.target_ops(),
-            legal_types: legality.legal_types(),
+            types: LegalTypes::new(legality),
+            most_nodes: 16 * expected_nodes + MAX_GROWTH,
             dag: RefCell::new(Dag { nodes: Vec::with_capacity(expected_nodes), ..Dag::default() }),
             local: RefCell::new(Sharing::new()),
             floating: RefCell::new(Sharing::new()),
             last_write: Cell::default(),
-            known: RefCell::new(KnownBits::with_capacity(expected_nodes)),
+            known: RefCell::default(),
             in_frame: RefCell::default(),
             depth: Cell::default(),
             refusal: RefCell::default(),
@@ -137,19 +140,24 @@ impl<'a> Builder<'a> {
         self.dag().annex.masks[imm as usize].clone()
     }
 
+    #[inline]
     pub fn info(&self, op: Op) -> &'static OpInfo {
         op.info(self.target_ops)
     }
 
+    #[inline]
     pub(crate) fn known(&self, id: NodeId) -> Known {
         self.known.borrow_mut().of(&self.dag(), id)
     }
 
-    /// Makes the first blocks.
-    pub(crate) fn reserve_blocks(&self, count: usize) {
+    /// Gives the first of them.
+    pub(crate) fn new_blocks(&self, count: usize) -> BlockId {
         let dag = &mut *self.dag.borrow_mut();
-        dag.blocks = std::iter::repeat_with(Block::default).take(count).collect();
-        dag.order.reserve(count);
+        let first = dag.blocks.next_key();
+        dag.blocks.reserve(count + count / 4);
+        dag.order.reserve(count + count / 4);
+        (0..count).for_each(|_| _ = dag.blocks.push(Block::default()));
+        first
     }
 
     pub fn new_block(&self) -> BlockId {
@@ -161,7 +169,9 @@ impl<'a> Builder<'a> {
         let mut dag = self.dag.borrow_mut();
         dag.blocks[block].nodes.start = dag.nodes.len() as u32;
         dag.order.push(block);
-        self.in_frame.borrow_mut().clear();
+        if !self.in_frame.borrow().is_empty() {
+            self.in_frame.take();
+        }
         self.local.borrow_mut().forget_before(dag.nodes.len() as u32);
     }
 
@@ -174,6 +184,11 @@ impl<'a> Builder<'a> {
         self.dag().blocks[self.current_block()].nodes.start <= id.0
     }
 
+    /// The latest node of the current block that has an effect.
+    pub(crate) fn last_write(&self) -> Option<NodeId> {
+        Some(self.last_write.get()).filter(|&id| id.index() < self.dag().node_count() && self.is_in_current_block(id))
+    }
+
     /// Whether making this load again here would give the same value.
     pub(crate) fn is_fresh(&self, load: Value<'_>) -> bool {
         self.is_in_current_block(load.id()) && load.id() > self.last_write.get()
@@ -181,7 +196,9 @@ impl<'a> Builder<'a> {
 
     /// Ends the current block.
     pub fn end_block(&self, successors: impl IntoIterator<Item = Edge>) {
-        self.end_block_with(successors.into_iter().collect());
+        let mut edges = smallvec::SmallVec::new();
+        successors.into_iter().for_each(|edge| edges.push(edge));
+        self.end_block_with(edges);
     }
 
     pub(super) fn end_block_with(&self, successors: smallvec::SmallVec<[Edge; 2]>) {
@@ -193,6 +210,7 @@ impl<'a> Builder<'a> {
 }
 
 impl<'b> Builder<'b> {
+    #[inline]
     pub(crate) fn value(&'b self, id: NodeId) -> Value<'b> {
         Value::new(self, id, self.dag()[id].ty)
     }
@@ -205,10 +223,8 @@ impl<'b> Builder<'b> {
     fn make(&'b self, expr: Expr<'_, 'b>, simplify: impl FnOnce(Expr<'_, 'b>) -> Option<Value<'b>>) -> Value<'b> {
         let Expr { op, ty, args, imm, .. } = expr;
         let depth = self.depth.get();
-        if depth >= MAX_DEPTH {
-            // The depth stays, so that the rules under way end at once.
-            self.depth.set(u32::MAX);
-            return self.refuse(ty, format!("`{}` on {ty}, for which the rules go in a circle", expr.info().name));
+        if depth >= MAX_DEPTH || self.dag().node_count() > self.most_nodes {
+            return self.give_up(expr);
         }
         self.depth.set(depth + 1);
         let value =
@@ -220,6 +236,17 @@ impl<'b> Builder<'b> {
         value
     }
 
+    #[cold]
+    fn give_up(&'b self, expr: Expr<'_, 'b>) -> Value<'b> {
+        // The depth stays, so that the rules under way end at once.
+        let what = match self.depth.replace(u32::MAX) {
+            u32::MAX => String::new(),
+            MAX_DEPTH => format!("`{}` on {}, for which the rules go in a circle", expr.info().name, expr.ty),
+            _ => format!("a function that grows by over {MAX_GROWTH} operations as it is legalized"),
+        };
+        self.refuse(expr.ty, what)
+    }
+
     /// The same without the identities, for an operation that one of them would turn back into an illegal one.
     pub fn unsimplified(&'b self, op: Op, ty: Ty, args: &[Value<'b>], imm: u64) -> Value<'b> {
         self.make(Expr { builder: self, op, ty, args, imm }, |_| None)
@@ -228,35 +255,41 @@ impl<'b> Builder<'b> {
     /// This very node, past all rules.
     pub(crate) fn exactly(&'b self, op: Op, ty: Ty, args: &[Value<'b>], imm: u64) -> Value<'b> {
         let dag = &mut *self.dag.borrow_mut();
-        let id = with_mapped(args, Value::id, |args| {
-            let node = Node::new(op, ty, imm, self.effect(dag, op, args, imm));
-            let (table, fresh) = match node.effect {
-                Effect::Floating => (&self.floating, NodeId(0)),
-                Effect::Pure => (&self.local, NodeId(0)),
-                Effect::Reads => (&self.local, self.last_write.get()),
-                Effect::Writes => {
-                    self.last_write.set(dag.push(node, args));
-                    return self.last_write.get();
-                }
-            };
-            table.borrow_mut().share(dag, node, args, fresh)
-        });
-        Value::new(self, id, ty)
+        let node = dag.with_args(Node::new(op, ty, imm, self.effect(dag, op, args, imm)), args);
+        Value::new(self, self.add(dag, &node), ty)
+    }
+
+    /// The same for a node of another arena, whose operands are copied already.
+    #[inline(always)]
+    pub(super) fn copy(&self, node: &Node) -> NodeId {
+        self.add(&mut self.dag.borrow_mut(), node)
+    }
+
+    #[inline(always)]
+    fn add(&self, dag: &mut Dag, node: &Node) -> NodeId {
+        let (table, fresh) = match node.effect {
+            Effect::Floating => (&self.floating, NodeId(0)),
+            Effect::Pure => (&self.local, NodeId(0)),
+            Effect::Reads => (&self.local, self.last_write.get()),
+            Effect::Writes => {
+                self.last_write.set(dag.push(*node));
+                return self.last_write.get();
+            }
+        };
+        table.borrow_mut().share(dag, node, fresh)
     }
 
     #[inline]
-    fn effect(&self, dag: &Dag, op: Op, args: &[NodeId], imm: u64) -> Effect {
+    fn effect(&self, dag: &Dag, op: Op, args: &[Value<'b>], imm: u64) -> Effect {
         let info = self.info(op);
-        let memory = || (info.payload == Payload::Memory).then(|| Memory::decode(imm));
-        let is_constant = |&arg: &NodeId| matches!(dag[arg].op, Op::Constant | Op::FConstant | Op::Undef);
-        if info.side_effect || memory().is_some_and(|memory| memory.volatile) {
-            Effect::Writes
-        } else if info.may_load && !memory().is_some_and(|memory| memory.invariant) {
-            Effect::Reads
-        } else if info.floating || op == Op::BuildVector && args.iter().all(is_constant) {
-            Effect::Floating
-        } else {
-            Effect::Pure
+        let is_constant = |arg: &Value<'b>| matches!(dag[arg.id()].op, Op::Constant | Op::FConstant | Op::Undef);
+        match info.payload {
+            _ if info.side_effect => Effect::Writes,
+            Payload::Memory if Memory::decode(imm).volatile => Effect::Writes,
+            Payload::Memory if Memory::decode(imm).invariant => Effect::Pure,
+            _ if info.may_load => Effect::Reads,
+            _ if info.floating || op == Op::BuildVector && args.iter().all(is_constant) => Effect::Floating,
+            _ => Effect::Pure,
         }
     }
 
@@ -270,7 +303,7 @@ impl<'b> Builder<'b> {
     pub fn param(&'b self, ty: Ty) -> Value<'b> {
         let dag = &mut *self.dag.borrow_mut();
         let block = dag.order[dag.order.len() - 1];
-        let id = dag.push(Node::new(Op::Param, ty, dag.blocks[block].params.len() as u64, Effect::Pure), &[]);
+        let id = dag.push(Node::new(Op::Param, ty, dag.blocks[block].params.len() as u64, Effect::Pure));
         dag.blocks[block].params.push(id);
         Value::new(self, id, ty)
     }
@@ -286,7 +319,9 @@ impl<'b> Builder<'b> {
         if ty.is_float() {
             return self.float(ty, value as f64);
         }
-        let lane = self.exactly(Op::Constant, ty.lane(), &[], sign_extend(value as u64, ty.bits()) as u64);
+        let node = Node::new(Op::Constant, ty.lane(), sign_extend(value as u64, ty.bits()) as u64, Effect::Floating);
+        let id = self.floating.borrow_mut().share(&mut self.dag.borrow_mut(), &node, NodeId(0));
+        let lane = Value::new(self, id, ty.lane());
         if ty.is_vector() { self.splat(ty, lane) } else { lane }
     }
 

@@ -70,7 +70,7 @@ pub struct Node {
     pub imm: u64,
     pub effect: Effect,
     arity: u16,
-    /// The operands, or where they start in the pool if there are more.
+    /// The operands, or where they start in the pool if there are more. The rest are 0.
     args: [NodeId; INLINE_ARGS],
 }
 
@@ -78,6 +78,10 @@ impl Node {
     /// Without its operands.
     fn new(op: Op, ty: Ty, imm: u64, effect: Effect) -> Node {
         Node { op, ty, imm, effect, arity: 0, args: Default::default() }
+    }
+
+    fn is_long(&self) -> bool {
+        usize::from(self.arity) > INLINE_ARGS
     }
 }
 
@@ -102,7 +106,7 @@ impl Edge {
 }
 
 impl Block {
-    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
         self.nodes.clone().map(NodeId)
     }
 
@@ -134,50 +138,78 @@ impl Dag {
         self.nodes.len()
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+    /// How many nodes there can be before the arena grows.
+    pub(crate) fn capacity(&self) -> usize {
+        self.nodes.capacity()
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
     }
 
+    #[inline]
     pub fn args(&self, id: NodeId) -> &[NodeId] {
-        let node = &self[id];
+        self.args_of(&self[id])
+    }
+
+    #[inline]
+    pub(crate) fn args_of<'a>(&'a self, node: &'a Node) -> &'a [NodeId] {
         let arity = usize::from(node.arity);
-        if arity <= INLINE_ARGS { &node.args[..arity] } else { &self.pool[node.args[0].index()..][..arity] }
+        if node.is_long() { &self.pool[node.args[0].index()..][..arity] } else { &node.args[..arity] }
     }
 
     /// The sign-extended value of a constant, or of a vector with one constant in every lane.
+    #[inline]
     pub fn constant(&self, id: NodeId) -> Option<i64> {
         let node = &self[id];
         match node.op {
             Op::Constant => Some(node.imm as i64),
-            Op::BuildVector if node.effect == Effect::Floating => {
-                let (&first, rest) = self.args(id).split_first()?;
-                let value = self.constant(first).filter(|_| rest.iter().all(|&lane| lane == first))?;
-                Some(crate::ty::sign_extend(value as u64, node.ty.bits()))
-            }
+            Op::BuildVector => self.splat_constant(node),
             _ => None,
         }
+    }
+
+    #[inline(never)]
+    fn splat_constant(&self, vector: &Node) -> Option<i64> {
+        let (&first, rest) = self.args_of(vector).split_first().filter(|_| vector.effect == Effect::Floating)?;
+        let value = self.constant(first).filter(|_| rest.iter().all(|&lane| lane == first))?;
+        Some(crate::ty::sign_extend(value as u64, vector.ty.bits()))
     }
 
     /// How often each node is used by what the function needs. An effect counts as a use, so 0 means dead.
     pub fn use_counts(&self) -> Vec<u32> {
         // The arguments of each parameter, as linked lists whose links count from 1.
         let (mut latest, mut passed) = (vec![0u32; self.nodes.len()], Vec::new());
-        for edge in self.order.iter().flat_map(|&block| &self.blocks[block].successors) {
-            for (param, &arg) in self.blocks[edge.target].params.iter().zip(&edge.args) {
-                passed.push((arg, latest[param.index()]));
-                latest[param.index()] = passed.len() as u32;
+        for &block in &self.order {
+            for edge in self.blocks[block].successors.iter().filter(|edge| !edge.args.is_empty()) {
+                for (param, &arg) in self.blocks[edge.target].params.iter().zip(&edge.args) {
+                    passed.push((arg, latest[param.index()]));
+                    latest[param.index()] = passed.len() as u32;
+                }
             }
         }
         let mut uses = vec![0; self.nodes.len()];
-        // Nodes that the backward sweep had passed when a loop turned out to need them.
         let mut pending = Vec::new();
-        for swept in self.ids().rev() {
-            uses[swept.index()] += u32::from(self[swept].effect == Effect::Writes);
-            let mut next = (uses[swept.index()] > 0).then_some(swept);
-            while let Some(id) = next {
+        for (swept, node) in self.nodes.iter().enumerate().rev() {
+            uses[swept] += u32::from(node.effect == Effect::Writes);
+            if uses[swept] == 0 {
+                continue;
+            }
+            if node.op != Op::Param {
+                match *self.args_of(node) {
+                    [] => {}
+                    [only] => uses[only.index()] += 1,
+                    [first, second] => [first, second].into_iter().for_each(|arg| uses[arg.index()] += 1),
+                    ref args => args.iter().for_each(|arg| uses[arg.index()] += 1),
+                }
+                continue;
+            }
+            // A loop may turn out to need nodes that the sweep has passed.
+            pending.push(NodeId(swept as u32));
+            while let Some(id) = pending.pop() {
                 let mut count = |used: NodeId| {
                     uses[used.index()] += 1;
-                    if used > swept && uses[used.index()] == 1 {
+                    if used.index() > swept && uses[used.index()] == 1 {
                         pending.push(used);
                     }
                 };
@@ -187,7 +219,6 @@ impl Dag {
                     count(passed[link as usize - 1].0);
                     link = passed[link as usize - 1].1;
                 }
-                next = pending.pop();
             }
         }
         uses
@@ -197,33 +228,29 @@ impl Dag {
         &self.nodes
     }
 
+    /// `node` with these operands. If they are many, they are now the last of the pool.
     #[inline]
-    fn push(&mut self, node: Node, operands: &[NodeId]) -> NodeId {
-        let start = NodeId(self.pool.len() as u32);
-        let args = std::array::from_fn(|at| {
-            if operands.len() <= INLINE_ARGS { *operands.get(at).unwrap_or(&start) } else { start }
-        });
-        if operands.len() > INLINE_ARGS {
-            self.pool.extend_from_slice(operands);
-        }
-        self.nodes.push(Node { arity: operands.len() as u16, args, ..node });
+    fn with_args(&mut self, node: Node, args: &[Value<'_>]) -> Node {
+        let (arity, none) = (args.len() as u16, NodeId(0));
+        let args = match args {
+            [] => [none; INLINE_ARGS],
+            [first] => [first.id(), none, none],
+            [first, second] => [first.id(), second.id(), none],
+            [first, second, third] => [first.id(), second.id(), third.id()],
+            _ => [self.add_to_pool(args), none, none],
+        };
+        Node { arity, args, ..node }
+    }
+
+    #[inline(never)]
+    fn add_to_pool(&mut self, args: &[Value<'_>]) -> NodeId {
+        self.pool.extend(args.iter().map(|arg| arg.id()));
+        NodeId((self.pool.len() - args.len()) as u32)
+    }
+
+    #[inline]
+    fn push(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
         NodeId(self.nodes.len() as u32 - 1)
     }
-}
-
-/// Lends `items`, mapped, to `user`. Nearly all lists are short, and then this makes no container.
-#[inline]
-fn with_mapped<T: Copy, U, R>(items: &[T], map: impl Fn(T) -> U, user: impl FnOnce(&[U]) -> R) -> R {
-    let (short, long): ([U; INLINE_ARGS], Vec<U>);
-    user(match items.len() {
-        0 => &[],
-        count @ ..=INLINE_ARGS => {
-            short = std::array::from_fn(|at| map(items[at.min(count - 1)]));
-            &short[..count]
-        }
-        _ => {
-            long = items.iter().copied().map(map).collect();
-            &long
-        }
-    })
 }

@@ -246,6 +246,7 @@ impl Memory {
             | u64::from(self.address_space) << 48
     }
 
+    #[inline]
     pub fn decode(imm: u64) -> Memory {
         use Ordering::*;
         use Scope::*;
@@ -259,7 +260,7 @@ impl Memory {
             ordering: [Unordered, Monotonic, Acquire, Release, AcqRel, SeqCst]
                 .get(((imm >> 42 & 7) as usize).wrapping_sub(1))
                 .copied(),
-            scope: [System, Device, Cluster, Group, Wave, Thread][(imm >> 45 & 7) as usize],
+            scope: [System, Device, Cluster, Group, Wave, Thread][(imm >> 45 & 7).min(5) as usize],
             address_space: (imm >> 48) as u16,
         }
     }

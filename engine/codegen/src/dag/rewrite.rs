@@ -2,15 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::{Builder, Dag, Edge, Expr, NodeId, Op, Rules, Value, with_mapped};
+use super::{Builder, Dag, Edge, Expr, Node, NodeId, Op, Rules, Value};
 use crate::legalize::Legality;
 use crate::{Ty, Unsupported};
 
 pub(crate) trait Phase: Rules {
-    /// What the node `old` becomes; `expr` is the same operation on the new operands.
-    fn rebuild<'b>(&self, _old: NodeId, expr: Expr<'_, 'b>) -> Value<'b> {
-        expr.redo(expr.ty, expr.args)
-    }
+    /// What the node `old` becomes. `expr` is the same operation on the new operands, and `remake` makes that.
+    fn rebuild<'b>(&self, old: NodeId, expr: Expr<'_, 'b>, remake: impl FnOnce() -> Value<'b>) -> Value<'b>;
 
     /// Adds the parameters that carry a `ty` into the current block.
     fn receive<'b>(&self, b: &'b Builder<'b>, _old: NodeId, ty: Ty) -> Value<'b> {
@@ -23,6 +21,16 @@ pub(crate) trait Phase: Rules {
     }
 }
 
+/// What a node has become. A phase keeps each node's type.
+#[derive(Clone, Copy)]
+struct Renewed {
+    id: NodeId,
+    ty: Ty,
+    /// Neither it nor anything that it is computed from has changed, so no identity applies to its users now that did
+    /// not before.
+    is_copy: bool,
+}
+
 /// `uses` is [`Dag::use_counts`] of `old`.
 pub(crate) fn rewrite(
     old: &Dag,
@@ -30,41 +38,67 @@ pub(crate) fn rewrite(
     legality: &dyn Legality,
     phase: &impl Phase,
 ) -> Result<Dag, Unsupported> {
-    let b = &Builder::new(legality, phase, old.node_count() + old.node_count() / 4);
+    let b = &Builder::new(legality, phase, old.node_count() + old.node_count() / 2);
     b.annex().clone_from(&old.annex);
-    b.reserve_blocks(old.blocks.len());
+    b.new_blocks(old.blocks.len());
     let is_live = |id: NodeId| uses[id.index()] > 0;
-    let mut new = vec![NodeId::default(); old.node_count()];
-    let rebuild = |id: NodeId, new: &[NodeId]| {
-        let node = &old[id];
-        if node.op == Op::Param {
-            return phase.receive(b, id, node.ty).id();
-        }
-        // A phase keeps each node's type.
-        let renewed = |arg: NodeId| Value::new(b, new[arg.index()], old[arg].ty);
-        with_mapped(old.args(id), renewed, |args| {
-            phase.rebuild(id, Expr { builder: b, op: node.op, ty: node.ty, args, imm: node.imm }).id()
-        })
-    };
+    let mut new = vec![Renewed { id: NodeId(0), ty: Ty::VOID, is_copy: false }; old.node_count()];
     for &id in &old.order {
         let block = &old.blocks[id];
         b.start_block(id);
         // What the edges need is computed before the node that leaves along them.
-        let exit = block.nodes().rfind(|&id| old[id].op.is_terminator());
-        for old_id in block.nodes().filter(|&id| is_live(id) && Some(id) != exit) {
-            new[old_id.index()] = rebuild(old_id, &new);
+        let mut exit = None;
+        for id in block.nodes().filter(|&id| is_live(id)) {
+            if let Some(id) = if old[id].op.is_terminator() { exit.replace(id) } else { Some(id) } {
+                new[id.index()] = renew(old, id, &new, b, phase);
+            }
         }
         let mut edges = SmallVec::new();
         for edge in &block.successors {
             let mut args = SmallVec::new();
-            for (_, arg) in old.blocks[edge.target].params.iter().zip(&edge.args).filter(|&(&param, _)| is_live(param))
-            {
-                phase.pass(b.value(new[arg.index()]), &mut args);
+            for (&param, arg) in old.blocks[edge.target].params.iter().zip(&edge.args) {
+                if is_live(param) {
+                    phase.pass(b.value(new[arg.index()].id), &mut args);
+                }
             }
             edges.push(Edge { target: edge.target, args });
         }
-        exit.map(|exit| rebuild(exit, &new));
+        exit.map(|exit| renew(old, exit, &new, b, phase));
         b.end_block_with(edges);
     }
     b.finish()
+}
+
+fn renew<'b>(old: &Dag, id: NodeId, new: &[Renewed], b: &'b Builder<'b>, phase: &impl Phase) -> Renewed {
+    let node @ &Node { op, ty, imm, .. } = &old[id];
+    if op == Op::Param {
+        let value = phase.receive(b, id, ty);
+        return Renewed { id: value.id(), ty, is_copy: value.op() == Op::Param };
+    }
+    let (mut has_copies, mut copy, mut result) = (true, *node, None);
+    let mut renewed = |arg: NodeId| {
+        let Renewed { id, ty, is_copy } = new[arg.index()];
+        has_copies &= is_copy;
+        Value::new(b, id, ty)
+    };
+    let (mut short, long): (_, Vec<_>);
+    let args = if node.is_long() {
+        long = old.args_of(node).iter().copied().map(renewed).collect();
+        has_copies = false;
+        &long[..]
+    } else {
+        short = [Value::new(b, NodeId(0), ty); super::INLINE_ARGS];
+        for (value, arg) in short.iter_mut().zip(&mut copy.args).take(node.arity.into()) {
+            *value = renewed(*arg);
+            *arg = value.id();
+        }
+        &short[..node.arity.into()]
+    };
+    let expr = Expr { builder: b, op, ty, args, imm };
+    let value = phase.rebuild(id, expr, || match has_copies {
+        true => phase.apply(expr).unwrap_or_else(|| Value::new(b, *result.insert(b.copy(&copy)), ty)),
+        false => expr.redo(ty, args),
+    });
+    let is_copy = result == Some(value.id()) || op == Op::Call;
+    Renewed { id: value.id(), ty, is_copy }
 }

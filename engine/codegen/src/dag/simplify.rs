@@ -6,7 +6,17 @@
 use super::fold::{fold_constants, fold_undef};
 use super::{Cond, Effect, Expr, Extension, Op, Value, lanes};
 
+#[inline]
 pub(super) fn simplify<'b>(e: Expr<'_, 'b>) -> Option<Value<'b>> {
+    use Op::*;
+    match e.op {
+        Load | Store | Address | BranchIf | Call | CallResult | InRegister | Return | FlagValue | FlagBranch => None,
+        _ => apply_identities(e),
+    }
+}
+
+#[inline(never)]
+fn apply_identities<'b>(e: Expr<'_, 'b>) -> Option<Value<'b>> {
     let (mut has_undef, mut are_constant) = (false, true);
     for arg in e.args {
         let node = &e.builder.dag()[arg.id()];

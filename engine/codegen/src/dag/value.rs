@@ -49,7 +49,7 @@ numbers_into_values!(i32, u32, i64, u64);
 
 /// Looking at a value.
 impl<'b> Value<'b> {
-    pub(super) fn new(builder: &'b Builder<'b>, id: NodeId, ty: Ty) -> Self {
+    pub(crate) fn new(builder: &'b Builder<'b>, id: NodeId, ty: Ty) -> Self {
         Value { builder, id, ty }
     }
 
@@ -74,6 +74,7 @@ impl<'b> Value<'b> {
         self.ty.bits()
     }
 
+    #[inline]
     pub fn op(self) -> Op {
         self.builder.dag()[self.id].op
     }
@@ -83,8 +84,9 @@ impl<'b> Value<'b> {
     }
 
     pub fn arg(self, index: usize) -> Value<'b> {
-        let id = self.builder.dag().args(self.id)[index];
-        self.builder.value(id)
+        let dag = self.builder.dag();
+        let id = dag.args(self.id)[index];
+        Value::new(self.builder, id, dag[id].ty)
     }
 
     pub fn args(self) -> Values<'b> {
@@ -92,17 +94,26 @@ impl<'b> Value<'b> {
     }
 
     /// The operands, if this is an `op`.
+    #[inline(always)]
     pub fn of<const N: usize>(self, op: Op) -> Option<[Value<'b>; N]> {
-        (self.op() == op).then(|| std::array::from_fn(|index| self.arg(index)))
+        if self.op() == op { Some(self.first_args()) } else { None }
+    }
+
+    fn first_args<const N: usize>(self) -> [Value<'b>; N] {
+        let dag = self.builder.dag();
+        let args = &dag.args(self.id)[..N];
+        std::array::from_fn(|index| Value::new(self.builder, args[index], dag[args[index]].ty))
     }
 
     /// The first operand and the constant second one, if this is such an `op`.
+    #[inline]
     pub fn with_constant(self, op: Op) -> Option<(Value<'b>, i64)> {
         let [value, constant] = self.of(op)?;
         Some((value, constant.constant()?))
     }
 
     /// The sign-extended constant in every lane.
+    #[inline]
     pub fn constant(self) -> Option<i64> {
         self.builder.dag().constant(self.id)
     }
@@ -128,8 +139,9 @@ impl<'b> Value<'b> {
     }
 
     /// Whether it is a scalar constant, or a vector of constants and undefined lanes.
+    #[inline]
     pub fn is_constant(self) -> bool {
-        let node = self.builder.dag()[self.id];
+        let node = &self.builder.dag()[self.id];
         matches!(node.op, Op::Constant | Op::FConstant | Op::BuildVector) && node.effect == super::Effect::Floating
     }
 
@@ -137,6 +149,7 @@ impl<'b> Value<'b> {
         self.op() == Op::Undef
     }
 
+    #[inline]
     pub fn known(self) -> Known {
         self.builder.known(self.id)
     }

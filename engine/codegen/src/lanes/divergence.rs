@@ -143,7 +143,7 @@ impl Rules for Preparation<'_> {
 }
 
 impl Phase for Preparation<'_> {
-    fn rebuild<'b>(&self, old: NodeId, e: Expr<'_, 'b>) -> Value<'b> {
+    fn rebuild<'b>(&self, old: NodeId, e: Expr<'_, 'b>, _: impl FnOnce() -> Value<'b>) -> Value<'b> {
         let (b, mut args): (_, Values) = (e.builder, e.args.iter().map(|&arg| self.read(arg)).collect());
         if e.op == Op::BranchIf && self.is_flipped[b.current_block()] {
             let is_near = self.dag.blocks[b.current_block()].contains(self.dag.args(old)[0]);

@@ -2,6 +2,7 @@
 
 use crate::Ty;
 use crate::dag::{Builder, Expr, Memory, Op, OpInfo, Value};
+use crate::ty::Kind;
 
 /// An operation on legal types, as the legality table sees it.
 #[derive(Clone, Copy, Debug)]
@@ -290,5 +291,42 @@ impl dyn Legality + '_ {
             let query = Query { op, ty: to, second: to.with_lane(from), imm: 0, constant: None };
             self.offers(op, to, query.second, 0) && self.action(query) != Action::Custom
         })
+    }
+}
+
+/// Quick answers to what legalization asks about each node.
+pub(crate) struct LegalTypes<'a> {
+    legality: &'a dyn Legality,
+    /// For each kind of scalar, the sum of its legal widths.
+    widths: [u32; 4],
+    for_truths: TypeAction,
+}
+
+impl<'a> LegalTypes<'a> {
+    pub(crate) fn new(legality: &'a dyn Legality) -> Self {
+        let mut widths = [0; 4];
+        widths[Kind::Void as usize] = u32::MAX;
+        for ty in legality.legal_types().iter().filter(|ty| !ty.is_vector()) {
+            widths[ty.kind() as usize] |= ty.bits();
+        }
+        LegalTypes { legality, widths, for_truths: legality.type_action(Ty::I1) }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, ty: Ty) -> bool {
+        if ty.is_vector() {
+            return self.legality.has_type(ty);
+        }
+        let bits = ty.bits();
+        bits & (bits.wrapping_sub(1) | !self.widths[ty.kind() as usize]) == 0
+    }
+
+    #[inline]
+    pub(crate) fn action(&self, ty: Ty) -> TypeAction {
+        match ty {
+            _ if self.has(ty) => TypeAction::Legal,
+            Ty::I1 => self.for_truths,
+            _ => self.legality.type_action(ty),
+        }
     }
 }

@@ -5,6 +5,7 @@ use crate::Ty;
 use crate::dag::{Expr, Extension, Memory, Op, Value, widened};
 
 /// Whether no register type could make this access in one piece.
+#[inline]
 pub(super) fn needs_pieces(e: Expr<'_, '_>) -> bool {
     let memory = e.memory();
     let size = memory.ty.size();

@@ -36,13 +36,13 @@ mod vector;
 use smallvec::SmallVec;
 
 pub use flags::{FlagTest, compare, flag_test};
+pub(crate) use legality::LegalTypes;
 pub use legality::{Action, Legality, Query, TypeAction, VectorUnit};
 
 use crate::dag::rewrite::{Phase, rewrite};
 pub use crate::dag::widened;
 use crate::dag::{Builder, Dag, Expr, Extension, NodeId, Op, Payload, Rules, Value, Values};
 use crate::select::is_built_in;
-use crate::ty::Kind;
 use crate::{Ty, Unsupported};
 
 /// What has been made legal.
@@ -58,14 +58,15 @@ pub(crate) fn legalize(dag: &Dag, legality: &dyn Legality, stage: Stage) -> Resu
 
 /// Whether types need a stage of their own. Truth values do not: nothing is left to combine where they are promoted.
 pub(crate) fn needs_type_stage(dag: &Dag, legality: &dyn Legality) -> bool {
-    let legal = legality.legal_types();
-    let is_plain = |ty: Ty| ty.kind() == Kind::Void || !ty.is_vector() && legal.contains(&ty);
-    dag.nodes().iter().any(|node| node.op.is_division() || node.ty != Ty::I1 && !is_plain(node.ty))
+    let types = LegalTypes::new(legality);
+    let is_plain = |ty: Ty| ty == Ty::I1 || !ty.is_vector() && types.has(ty);
+    dag.nodes().iter().any(|node| node.op.is_division() || !is_plain(node.ty))
 }
 
 pub(crate) struct Legalizer(pub(crate) Stage);
 
 impl Rules for Legalizer {
+    #[inline]
     fn apply<'b>(&self, e: Expr<'_, 'b>) -> Option<Value<'b>> {
         let legality = e.builder.legality;
         match e.op {
@@ -75,29 +76,33 @@ impl Rules for Legalizer {
             _ if !e.has_legal_types() => Some(legality.lower_types(e).unwrap_or_else(|| legalize_types(e))),
             Op::ExtractPart if !(e.imm as u32).is_multiple_of(e.ty.lanes()) => Some(vector::unaligned_part(e)),
             Op::BuildVector if e.args.iter().all(|lane| lane.is_constant() || lane.is_undef()) => None,
-            op if self.0 == Stage::Operations && !is_built_in(op) => perform(e, legality.action(query(e))),
-            _ => None,
+            op if self.0 == Stage::Types || is_built_in(op) => None,
+            _ => match legality.action(query(e)) {
+                Action::Legal => None,
+                action => perform(e, action),
+            },
         }
     }
 }
 
+#[inline(never)]
 fn legalize_types<'b>(e: Expr<'_, 'b>) -> Value<'b> {
-    let legality = e.builder.legality;
+    let types = &e.builder.types;
     if e.op == Op::Bitcast {
         return bitcast::expand(e.args[0], e.ty);
     }
-    if e.types().any(|ty| ty.is_float() && legality.type_action(ty) == TypeAction::Soften) {
+    if e.types().any(|ty| ty.is_float() && types.action(ty) == TypeAction::Soften) {
         return float::soften(e);
     }
-    if e.types().any(|ty| ty.is_vector() && !legality.has_type(ty)) {
+    if e.types().any(|ty| ty.is_vector() && !types.has(ty)) {
         return vector::legalize(e);
     }
-    match legality.type_action(e.ty) {
+    match types.action(e.ty) {
         TypeAction::Promote(wide) => return promote::result(e, wide),
         TypeAction::Expand => return narrow::result(e),
         _ => {}
     }
-    let mut actions = e.args.iter().map(|arg| legality.type_action(arg.ty()));
+    let mut actions = e.args.iter().map(|arg| types.action(arg.ty()));
     match actions.find(|&action| action != TypeAction::Legal) {
         Some(TypeAction::Promote(wide)) => promote::operand(e, wide),
         _ => narrow::operand(e),
@@ -160,6 +165,7 @@ fn retype<'b>(e: Expr<'_, 'b>, ty: Ty) -> Value<'b> {
 }
 
 /// How the legality table sees an operation.
+#[inline]
 pub fn query(e: Expr<'_, '_>) -> Query {
     let info = e.info();
     let ty = if e.op == Op::Store { e.args[0].ty() } else { e.ty };
@@ -178,7 +184,7 @@ fn with_last<'b>(e: Expr<'_, 'b>, change: impl FnOnce(Value<'b>) -> Value<'b>) -
 /// The wrapper for `ty` around `parts`. For a legal `ty` it is a real operation.
 fn wrap<'b>(op: Op, ty: Ty, parts: &[Value<'b>]) -> Value<'b> {
     let b = parts[0].builder();
-    if b.legality.has_type(ty) { b.node(op, ty, parts, 0) } else { b.exactly(op, ty, parts, 0) }
+    if b.types.has(ty) { b.node(op, ty, parts, 0) } else { b.exactly(op, ty, parts, 0) }
 }
 
 fn refuse<'b>(e: Expr<'_, 'b>) -> Value<'b> {
@@ -188,7 +194,7 @@ fn refuse<'b>(e: Expr<'_, 'b>) -> Value<'b> {
 /// Builds a `ty` from the legal values that `next` gives, in the order of [`take_apart`].
 pub fn assemble<'b>(b: &'b Builder<'b>, ty: Ty, next: &mut dyn FnMut(Ty) -> Value<'b>) -> Value<'b> {
     let mut part = |ty| assemble(b, ty, next);
-    match b.legality.type_action(ty) {
+    match b.types.action(ty) {
         TypeAction::Legal => next(ty),
         TypeAction::Promote(wide) => wrap(Op::Trunc, ty, &[part(wide)]),
         TypeAction::Expand => wrap(Op::Pair, ty, &[part(ty.half()), part(ty.half())]),
@@ -201,7 +207,7 @@ pub fn assemble<'b>(b: &'b Builder<'b>, ty: Ty, next: &mut dyn FnMut(Ty) -> Valu
 
 /// Gives `each` the legal values that hold `value`, low halves and first lanes first.
 pub fn take_apart<'b>(value: Value<'b>, each: &mut dyn FnMut(Value<'b>)) {
-    match value.builder().legality.type_action(value.ty()) {
+    match value.builder().types.action(value.ty()) {
         TypeAction::Legal => each(value),
         TypeAction::Promote(wide) => take_apart(value.resize(wide), each),
         TypeAction::Soften => take_apart(value.as_int(), each),
@@ -216,22 +222,23 @@ pub fn take_apart<'b>(value: Value<'b>, each: &mut dyn FnMut(Value<'b>)) {
 }
 
 impl Phase for Legalizer {
-    fn rebuild<'b>(&self, _: NodeId, e: Expr<'_, 'b>) -> Value<'b> {
+    #[inline]
+    fn rebuild<'b>(&self, _: NodeId, e: Expr<'_, 'b>, remake: impl FnOnce() -> Value<'b>) -> Value<'b> {
         // A narrow division by a constant needs a smaller multiplier than the promoted one would.
-        if self.0 == Stage::Types
-            && e.op.is_division()
+        if e.op.is_division()
+            && (self.0 == Stage::Types || !e.builder.types.has(e.ty))
             && let Some(result) = divide::by_constant(e.op, e.args[0], e.args[1])
         {
             return result;
         }
-        let (value, legality) = (e.redo(e.ty, e.args), e.builder.legality);
+        let (value, legality) = (remake(), e.builder.legality);
         if e.op != Op::BuildVector || value.is_constant() || legality.has_type(e.ty) || !legality.is_vectorized(e.ty) {
             return value;
         }
         // The vector is built where the function builds it, not again at each use.
-        let mut parts = Values::new();
-        take_apart(value, &mut |part| parts.push(part));
-        assemble(e.builder, e.ty, &mut |_| parts.remove(0))
+        let mut parts = std::collections::VecDeque::new();
+        take_apart(value, &mut |part| parts.push_back(part));
+        assemble(e.builder, e.ty, &mut |_| parts.pop_front().expect("a value is assembled as it was taken apart"))
     }
 
     fn receive<'b>(&self, b: &'b Builder<'b>, _: NodeId, ty: Ty) -> Value<'b> {

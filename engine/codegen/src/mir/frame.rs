@@ -26,13 +26,12 @@ impl Frame {
         let stack_align = u64::from(function.annex.stack_align);
         let stack = &function.annex.stack;
         let (mut has_object, mut has_slot) = (vec![false; stack.len()], SecondaryMap::<Slot, bool>::new());
-        for operand in function.insts().flat_map(|inst| &inst.operands) {
-            match *operand {
-                Operand::Symbol(Symbol { base: Base::Stack(index), .. }) => has_object[index as usize] = true,
-                Operand::Slot(slot, _) => has_slot[slot] = true,
-                _ => {}
-            }
-        }
+        let may_name = !function.slots.is_empty() || stack.iter().any(|it| matches!(it, StackObject::Local { .. }));
+        function.insts().take_while(|_| may_name).flat_map(|inst| &inst.operands).for_each(|operand| match *operand {
+            Operand::Symbol(Symbol { base: Base::Stack(index), .. }) => has_object[index as usize] = true,
+            Operand::Slot(slot, _) => has_slot[slot] = true,
+            _ => {}
+        });
         let (mut locals, mut outgoing) = (Vec::new(), 0);
         for (index, object) in stack.iter().enumerate() {
             match *object {
@@ -136,11 +135,19 @@ impl Function {
 
     /// Those of `candidates` that the allocated code writes.
     pub fn written(&self, candidates: &[Unit]) -> Vec<Unit> {
-        let mut written = UnitSet::default();
-        for inst in self.insts() {
-            inst.defs().for_each(|reg| self.units(reg).for_each(|unit| written.insert(unit)));
-            self.machine.instr(inst.opcode).defs.iter().for_each(|&unit| written.insert(unit));
-        }
+        let (mut written, mut last_call) = (UnitSet::default(), None);
+        self.insts().for_each(|inst| {
+            for reg in inst.defs() {
+                let Some(first) = reg.unit else { continue };
+                written.insert(first);
+                (1..self.machine.class(reg.class).units).for_each(|offset| written.insert(first.plus(offset)));
+            }
+            // Calls write many registers, and mostly the same.
+            let desc = self.machine.instr(inst.opcode);
+            if !desc.is_call || last_call.replace(inst.opcode) != Some(inst.opcode) {
+                desc.defs.iter().for_each(|&unit| written.insert(unit));
+            }
+        });
         candidates.iter().copied().filter(|&unit| written.contains(unit)).collect()
     }
 

@@ -106,7 +106,8 @@ fn add_branches(function: &mut Function, target: &dyn Target) {
         {
             block.successors.swap(0, 1);
         }
-        for operand in block.insts.iter_mut().flat_map(|inst| &mut inst.operands) {
+        let branches = block.insts.iter_mut().filter(|inst| function.machine.instr(inst.opcode).is_terminator);
+        for operand in branches.flat_map(|inst| &mut inst.operands) {
             if let Operand::Successor(index) = *operand {
                 *operand = Operand::Block(block.successors[index as usize].target);
             }
@@ -146,7 +147,8 @@ impl Function {
     /// The blocks that a branch or a jump table names.
     pub(crate) fn named_blocks(&self) -> SecondaryMap<BlockId, bool> {
         let in_tables = self.annex.jump_tables.iter().flat_map(|table| &self.blocks[table.owner].successors);
-        let operands = self.insts().flat_map(|inst| &inst.operands);
+        let branches = self.insts().filter(|inst| self.machine.instr(inst.opcode).is_terminator);
+        let operands = branches.flat_map(|inst| &inst.operands);
         let in_branches =
             operands.filter_map(|operand| if let Operand::Block(block) = *operand { Some(block) } else { None });
         let mut is_named = self.per_block();

@@ -116,7 +116,9 @@ pub struct Inst {
 
 impl Inst {
     pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Inst {
-        Inst { opcode, operands: operands.into_iter().collect() }
+        let mut inst = Inst { opcode, operands: Operands::new() };
+        operands.into_iter().for_each(|operand| inst.operands.push(operand));
+        inst
     }
 
     pub fn regs(&self) -> impl Iterator<Item = Reg> {
@@ -203,6 +205,10 @@ impl Function {
         self.order.iter().flat_map(|&block| &self.blocks[block].insts)
     }
 
+    pub fn inst_count(&self) -> usize {
+        self.order.iter().map(|&block| self.blocks[block].insts.len()).sum()
+    }
+
     /// The units of an operand that has its register.
     pub fn units(&self, reg: Reg) -> impl Iterator<Item = Unit> + use<> {
         let count = self.machine.class(reg.class).units;
@@ -222,8 +228,8 @@ impl Function {
         (first.opcode == Opcode::MOVE && second.opcode == Opcode::MOVE).then(|| join(0).zip(join(1)))?
     }
 
-    pub fn predecessors(&self) -> SecondaryMap<BlockId, SmallVec<[BlockId; 2]>> {
-        let mut predecessors = self.per_block::<SmallVec<_>>();
+    pub fn predecessors(&self) -> PrimaryMap<BlockId, SmallVec<[BlockId; 2]>> {
+        let mut predecessors: PrimaryMap<_, SmallVec<_>> = self.blocks.keys().map(|_| SmallVec::new()).collect();
         for &block in &self.order {
             self.blocks[block].successors.iter().for_each(|edge| predecessors[edge.target].push(block));
         }
@@ -233,36 +239,46 @@ impl Function {
     /// How often instructions and edges read each virtual register.
     pub fn use_counts(&self) -> SecondaryMap<VReg, u32> {
         let mut uses = self.per_vreg::<u32>();
-        let edges = self.blocks.values().flat_map(|block| &block.successors).flat_map(|edge| edge.args.iter().copied());
-        self.insts()
-            .flat_map(Inst::uses)
-            .chain(edges)
-            .filter_map(|reg| reg.vreg.expand())
-            .for_each(|vreg| uses[vreg] += 1);
+        let mut count = |reg: &Reg| reg.vreg.map(|vreg| uses[vreg] += u32::from(!reg.role.is_def()));
+        for &block in &self.order {
+            for operand in self.blocks[block].insts.iter().flat_map(|inst| &inst.operands) {
+                if let Operand::Reg(reg) = operand {
+                    count(reg);
+                }
+            }
+        }
+        for edge in self.blocks.values().flat_map(|block| &block.successors) {
+            edge.args.iter().for_each(|arg| _ = count(arg));
+        }
         uses
     }
 
     /// Removes instructions whose only work is to define virtual registers that nothing uses.
     pub fn remove_dead_code(&mut self) {
-        let mut uses = self.use_counts();
+        let (mut uses, mut dead) = (self.use_counts(), Vec::new());
         for &block in self.order.iter().rev() {
             let insts = &mut self.blocks[block].insts;
-            let mut flags_read = UnitSet::default();
-            insts.reverse();
-            insts.retain(|inst| {
+            let mut flags_read = SmallVec::<[Unit; 4]>::new();
+            for (at, inst) in insts.iter().enumerate().rev() {
                 let desc = self.machine.instr(inst.opcode);
                 let is_needed = desc.has_effect()
                     || desc.may_load
-                    || desc.defs.iter().any(|&unit| flags_read.contains(unit))
+                    || flags_read.iter().any(|unit| desc.defs.contains(unit))
                     || inst.defs().any(|def| def.vreg.expand().is_none_or(|vreg| uses[vreg] > 0));
-                if is_needed {
-                    flags_read = flags_read & !UnitSet::of(desc.defs) | UnitSet::of(desc.uses);
-                } else {
+                if !is_needed {
                     inst.uses().filter_map(|reg| reg.vreg.expand()).for_each(|vreg| uses[vreg] -= 1);
+                    dead.push(at);
+                    continue;
                 }
-                is_needed
-            });
-            insts.reverse();
+                if !flags_read.is_empty() {
+                    flags_read.retain(|unit| !desc.defs.contains(unit) && !desc.uses.contains(unit));
+                }
+                desc.uses.iter().for_each(|&unit| flags_read.push(unit));
+            }
+            if !dead.is_empty() {
+                let mut positions = 0..;
+                insts.retain(|_| positions.next().is_none_or(|at| dead.pop_if(|next| *next == at).is_none()));
+            }
         }
     }
 }

@@ -31,10 +31,16 @@ impl Eq for Behaviour<'_> {}
 
 impl Hash for Behaviour<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
+        // Names and numbers tell most blocks apart; equality looks at the rest.
         self.successors.hash(state);
         for inst in self.insts {
-            inst.opcode.hash(state);
-            operands(inst).for_each(|operand| operand.hash(state));
+            let number = |operand: &Operand| match *operand {
+                Operand::Imm(imm) => imm as u64,
+                Operand::Symbol(symbol) => symbol.encode(),
+                _ => operand.unit().map_or(0, |unit| unit.0.into()),
+            };
+            let mix = |hash: u64, number: u64| hash.rotate_left(11) ^ number;
+            state.write_u64(inst.operands.iter().map(number).fold(inst.opcode.0.into(), mix));
         }
     }
 }
@@ -58,7 +64,7 @@ pub(super) fn shorten_edges(function: &mut Function, merges: bool) {
 fn stand_ins(function: &Function, merges: bool) -> SecondaryMap<BlockId, Option<BlockId>> {
     let (mut forward, mut entries) = (function.per_block::<Option<BlockId>>(), function.per_block::<u32>());
     function.blocks.values().flat_map(|block| &block.successors).for_each(|edge| entries[edge.target] += 1);
-    let mut seen = FxHashMap::default();
+    let mut seen = FxHashMap::with_capacity_and_hasher(function.order.len() / 2, Default::default());
     for &id in function.order[1..].iter().rev() {
         let Block { insts, successors, .. } = &function.blocks[id];
         let mut targets = successors.iter().map(|edge| forward[edge.target].unwrap_or(edge.target));

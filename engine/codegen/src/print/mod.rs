@@ -16,7 +16,8 @@ use crate::mir::frame::CFI_DIRECTIVES;
 use crate::mir::{BlockId, Function, Inst, Opcode, Operand, Reg};
 
 /// The column at which comments start.
-const COMMENT_COLUMN: usize = 40;
+const COMMENT_COLUMN: usize = PADDING.len();
+const PADDING: &str = "                                        ";
 
 /// What differs between assemblers.
 pub struct Syntax {
@@ -118,21 +119,32 @@ impl<'a> Printer<'a> {
         _ = self.out.write_fmt(text);
     }
 
+    #[inline]
     pub fn text(&mut self, text: &str) {
         self.out.push_str(text);
     }
 
-    fn number(&mut self, number: impl itoa::Integer) {
-        self.text(itoa::Buffer::new().format(number));
+    /// For a few bytes this beats a call of `memcpy`.
+    #[inline]
+    fn ascii(&mut self, byte: u8) {
+        debug_assert!(byte.is_ascii());
+        self.out.push((byte & 0x7f).into());
+    }
+
+    fn number(&mut self, number: i64) {
+        if let digit @ 0..10 = number {
+            return self.ascii(b'0' + digit as u8);
+        }
+        itoa::Buffer::new().format(number).bytes().for_each(|byte| self.ascii(byte));
     }
 
     /// Ends the line with a comment, or writes a line that is only a comment.
     pub fn comment(&mut self, text: fmt::Arguments<'_>) {
-        let line = &self.out[self.out.rfind('\n').map_or(0, |newline| newline + 1)..];
+        let line = &self.out[self.out.bytes().rposition(|byte| byte == b'\n').map_or(0, |newline| newline + 1)..];
         let column = line.chars().fold(0, |column, c| if c == '\t' { column / 8 * 8 + 8 } else { column + 1 });
         if !self.terse {
             let padding = if column == 0 { 0 } else { COMMENT_COLUMN.saturating_sub(column).max(1) };
-            self.out.extend(std::iter::repeat_n(' ', padding));
+            self.text(&PADDING[..padding]);
             self.out.extend([self.syntax.comment, " "]);
             let start = self.out.len();
             self.write_fmt(text);
@@ -168,7 +180,7 @@ impl<'a> Printer<'a> {
         }
         if !self.terse {
             let marker = self.syntax.comment;
-            writeln!(self, "{:COMMENT_COLUMN$}{marker} -- End function", "");
+            self.out.extend([PADDING, marker, " -- End function\n"]);
         }
     }
 
@@ -262,8 +274,9 @@ impl<'a> Printer<'a> {
         }
         for &block in &function.order {
             if starts_loop[block] {
-                let align = self.loop_align;
-                writeln!(self, "\t.p2align\t{align}");
+                self.text("\t.p2align\t");
+                self.number(self.loop_align.into());
+                self.text("\n");
             }
             labels[block].iter().for_each(|&label| writeln!(self, "{}:", symbols::label(label)));
             self.block_label(block, is_named[block]);
@@ -279,7 +292,7 @@ impl<'a> Printer<'a> {
             return;
         } else {
             self.out.extend([self.syntax.comment, " %bb."]);
-            self.number(self.positions[block]);
+            self.number(self.positions[block].into());
             self.text(":");
         }
         let original = self.source.function.blocks.get(litdiff_ir::BlockId::from_u32(block.as_u32()));
@@ -294,23 +307,26 @@ impl<'a> Printer<'a> {
             return self.cfi(inst);
         }
         let machine = self.function.machine;
-        let mut rest = machine.instr(inst.opcode).asm;
         self.text("\t");
-        while let Some(at) = rest.bytes().position(|byte| byte == 0) {
-            let placeholder = &rest[at + 1..];
-            self.text(&rest[..at]);
-            let [operand, method] = [0, 1].map(|index| usize::from(placeholder.as_bytes()[index] - b'0'));
+        let mut template = machine.instr(inst.opcode).asm.bytes();
+        while let Some(byte) = template.next() {
+            if byte != 0 {
+                self.ascii(byte);
+                continue;
+            }
+            let [operand, method] = [(); 2].map(|()| template.next().map_or(0, |digit| usize::from(digit - b'0')));
             match method.checked_sub(1) {
                 Some(method) => machine.print_methods[method](self, &inst.operands[operand..]),
                 None => self.operand(inst.operands[operand]),
             }
-            rest = &placeholder[2..];
         }
-        self.text(rest);
-        match std::mem::take(&mut self.note) {
-            note if note.is_empty() => self.text("\n"),
-            note => self.comment(format_args!("{note}")),
+        if self.note.is_empty() {
+            return self.text("\n");
         }
+        let note = std::mem::take(&mut self.note);
+        self.comment(format_args!("{note}"));
+        self.note = note;
+        self.note.clear();
     }
 
     fn cfi(&mut self, inst: &Inst) {
@@ -318,7 +334,7 @@ impl<'a> Printer<'a> {
         else {
             return;
         };
-        write!(self, "\t.cfi_{}", CFI_DIRECTIVES[*directive as usize]);
+        self.out.extend(["\t.cfi_", CFI_DIRECTIVES[*directive as usize]]);
         for (index, &operand) in operands.iter().enumerate() {
             self.text(if index == 0 { " " } else { ", " });
             self.operand(operand);
@@ -327,15 +343,22 @@ impl<'a> Printer<'a> {
     }
 
     /// A register by its class's name for it, a number in decimal, a symbol with its offset, or a label.
+    #[inline]
     pub fn operand(&mut self, operand: Operand) {
+        match operand {
+            Operand::Reg(Reg { unit: Some(unit), class, .. }) => {
+                let name = self.function.machine.register_name(class, unit);
+                self.text(name.expect("allocation gives each operand a register of its class"));
+            }
+            _ => self.other_operand(operand),
+        }
+    }
+
+    fn other_operand(&mut self, operand: Operand) {
         match operand {
             Operand::Reg(Reg { unit: None, vreg, class, .. }) if let Some(vreg) = vreg.expand() => {
                 let prefix = self.function.machine.class(class).names[0];
                 write!(self, "{prefix}{}", vreg.as_u32());
-            }
-            Operand::Reg(reg) => {
-                let name = reg.unit.and_then(|unit| self.function.machine.register_name(reg.class, unit));
-                self.text(name.expect("allocation gives each operand a register of its class"));
             }
             Operand::Imm(imm) => self.number(imm),
             Operand::Symbol(Symbol { base, offset }) => {
@@ -346,11 +369,13 @@ impl<'a> Printer<'a> {
             }
             Operand::Block(block) => {
                 self.text(self.syntax.label);
-                self.number(self.source.number);
+                self.number(self.source.number as i64);
                 self.text("_");
-                self.number(self.positions[block]);
+                self.number(self.positions[block].into());
             }
-            Operand::Successor(_) | Operand::Slot(..) => unreachable!("{operand:?} is replaced before printing"),
+            Operand::Reg(_) | Operand::Successor(_) | Operand::Slot(..) => {
+                unreachable!("{operand:?} is replaced before printing")
+            }
         }
     }
 

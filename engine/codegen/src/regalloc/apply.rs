@@ -18,10 +18,15 @@ pub(super) fn apply(function: &mut Function, liveness: &Liveness, mut assignment
     for (&id, position) in function.order.iter().zip(0..) {
         positions[id] = position;
         let (insts, first) = (&mut blocks[id].insts, liveness.labels[position as usize] + 1);
-        let in_place = insts.iter_mut().position(|inst| !writer.rename(inst)).unwrap_or(insts.len());
+        let mut each = insts.iter_mut().zip(&liveness.is_plain[first as usize..]);
+        let in_place = each.position(|(inst, &is_plain)| !writer.rename(inst, is_plain)).unwrap_or(insts.len());
         old.extend(insts.drain(in_place..));
         for (mut inst, index) in old.drain(..).zip(first + in_place as u32..) {
-            if writer.rename(&mut inst) { insts.push(inst) } else { writer.write_inst(&inst, index, insts) }
+            if writer.rename(&mut inst, liveness.is_plain[index as usize]) {
+                insts.push(inst)
+            } else {
+                writer.write_inst(&inst, index, insts)
+            }
         }
     }
 
@@ -96,7 +101,26 @@ impl Location {
 
 impl Writer<'_> {
     /// Gives an instruction its registers and says so, if it needs no moves. Most need none.
-    fn rename(&self, inst: &mut Inst) -> bool {
+    #[inline]
+    fn rename(&self, inst: &mut Inst, is_plain: bool) -> bool {
+        if !is_plain {
+            return self.rename_constrained(inst);
+        }
+        let mut is_in_place = true;
+        for operand in &mut inst.operands {
+            let Operand::Reg(reg) = operand else { continue };
+            match reg.vreg.map(|vreg| &self.assignment.homes[vreg]) {
+                Some(Home::Register(unit)) => reg.unit = Some(unit.plus(reg.offset)),
+                _ => is_in_place = false,
+            }
+        }
+        for operand in inst.operands.iter_mut().take_while(|_| !is_in_place) {
+            *operand = operand.reg().map_or(*operand, |reg| Reg { unit: None, ..reg }.into());
+        }
+        is_in_place
+    }
+
+    fn rename_constrained(&self, inst: &mut Inst) -> bool {
         let home = |reg: Reg| match reg.vreg.expand().map(|vreg| &self.assignment.homes[vreg]) {
             Some(Home::Register(unit)) => Some(unit.plus(reg.offset)),
             Some(_) => None,

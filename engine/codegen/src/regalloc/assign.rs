@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::NoRegister;
 use super::bundle::{Bundle, coalesce};
-use super::liveness::{AFTER, Access, Liveness, Occurrence, Point, READ, Ranges, WRITE, point};
+use super::liveness::{AFTER, Access, Liveness, Occurrence, Point, READ, Ranges, WRITE, point, single};
 use super::occupancy::Occupancy;
-use crate::mir::{Class, Function, Inst, Role, Slot, Unit, UnitSet, VReg};
+use super::{NoRegister, table};
+use crate::mir::{Class, Function, Inst, Opcode, Role, Slot, Unit, UnitSet, VReg};
 
 /// Where a virtual register lives.
 #[derive(Clone, Default)]
@@ -30,7 +30,7 @@ pub(super) struct Assignment {
     pub(super) fixed: Occupancy,
     /// Units that values have.
     pub(super) assigned: Occupancy,
-    pub(super) homes: SecondaryMap<VReg, Home>,
+    pub(super) homes: PrimaryMap<VReg, Home>,
     /// The definitions of the spilled registers that are computed again, and the slots of the others.
     pub(super) repeated: FxHashMap<VReg, Inst>,
     pub(super) in_slot: FxHashMap<VReg, Slot>,
@@ -47,6 +47,14 @@ struct Fixture {
     frequency: f32,
 }
 
+/// Registers, with how often each would save a move.
+type Hints = SmallVec<[(Unit, f32); 4]>;
+
+/// Sorts the heaviest first, and has `index` in its lower half. Positive floats sort as their bits do.
+fn by_weight(weight: f32, index: usize) -> u64 {
+    u64::from(!weight.to_bits() & !(1 << 31)) << 32 | index as u64
+}
+
 /// The points that one entry of the index of assigned bundles spans.
 const CHUNK: Point = 256;
 
@@ -55,18 +63,35 @@ pub(super) struct Assigner<'a> {
     liveness: &'a Liveness,
     fixed: Occupancy,
     assigned: Occupancy,
-    homes: SecondaryMap<VReg, Home>,
+    homes: PrimaryMap<VReg, Home>,
     /// The bundle that each register was coalesced into.
     webs: SecondaryMap<VReg, usize>,
     /// The definitions that can be repeated.
     repeatable: SecondaryMap<VReg, Option<&'a Inst>>,
-    allowed: SecondaryMap<VReg, UnitSet>,
-    fixtures: SecondaryMap<VReg, SmallVec<[Fixture; 1]>>,
+    allowed: PrimaryMap<VReg, UnitSet>,
+    fixtures: PrimaryMap<VReg, SmallVec<[Fixture; 1]>>,
+    /// The latest kind of call, and the many units that it writes.
+    clobbers: (Opcode, UnitSet),
     /// For each web, the register that a part of it got last.
     preferred: Vec<Option<Unit>>,
     bundles: Vec<Bundle>,
     by_chunk: Vec<Vec<usize>>,
+    /// How many evictions have been considered, and the last that came across each bundle.
+    evictions: u32,
+    seen: Vec<u32>,
     queue: VecDeque<usize>,
+}
+
+/// Where each register's class lets it start.
+fn allowed(function: &Function, reserved: UnitSet) -> PrimaryMap<VReg, UnitSet> {
+    let mut by_class = vec![None; function.machine.classes.len()];
+    let starts = |&class: &Class| {
+        *by_class[usize::from(class.0)].get_or_insert_with(|| {
+            let class = function.machine.class(class);
+            (0..class.units).fold(class.member_set, |allowed, offset| allowed & !reserved.before(offset))
+        })
+    };
+    function.vregs.values().map(starts).collect()
 }
 
 impl<'a> Assigner<'a> {
@@ -81,17 +106,20 @@ impl<'a> Assigner<'a> {
             liveness,
             fixed: occupancy(),
             assigned: occupancy(),
-            homes: function.per_vreg(),
+            homes: table(function.vregs.len()),
             webs: function.per_vreg(),
             repeatable: function.per_vreg(),
-            allowed: function.per_vreg(),
-            fixtures: function.per_vreg(),
+            allowed: allowed(function, reserved),
+            fixtures: table(function.vregs.len()),
+            clobbers: (Opcode::COPY, UnitSet::default()),
             preferred: Vec::new(),
             bundles: Vec::new(),
             by_chunk: vec![Vec::new(); liveness.point_count() / CHUNK as usize + 1],
+            evictions: 0,
+            seen: Vec::new(),
             queue: VecDeque::new(),
         };
-        assigner.read_constraints(reserved);
+        assigner.read_constraints();
         assigner.form_bundles();
         assigner.honour_hints();
         while let Some(index) = assigner.queue.pop_front() {
@@ -112,13 +140,8 @@ impl<'a> Assigner<'a> {
         Assignment { fixed: self.fixed, assigned: self.assigned, homes: self.homes, repeated, in_slot, slots }
     }
 
-    fn read_constraints(&mut self, reserved: UnitSet) {
-        let (function, machine) = (self.function, self.function.machine);
-        for (vreg, &class) in &function.vregs {
-            let class = machine.class(class);
-            self.allowed[vreg] =
-                (0..class.units).fold(class.member_set, |allowed, offset| allowed & !reserved.before(offset));
-        }
+    fn read_constraints(&mut self) {
+        let function = self.function;
         for (position, &block) in function.order.iter().enumerate() {
             for (inst, index) in function.blocks[block].insts.iter().zip(self.liveness.labels[position] + 1..) {
                 self.read_inst(inst, index, self.liveness.frequency[position]);
@@ -128,15 +151,27 @@ impl<'a> Assigner<'a> {
 
     fn read_inst(&mut self, inst: &'a Inst, index: u32, frequency: f32) {
         let (function, desc) = (self.function, self.function.machine.instr(inst.opcode));
-        desc.defs.iter().for_each(|&unit| self.fixed.claim(unit, point(index, WRITE)));
+        if desc.is_call {
+            if self.clobbers.0 != inst.opcode {
+                self.clobbers = (inst.opcode, UnitSet::of(desc.defs));
+            }
+            self.fixed.claim_all(&self.clobbers.1, point(index, WRITE));
+        } else {
+            desc.defs.iter().for_each(|&unit| self.fixed.claim(unit, point(index, WRITE)));
+        }
+        if self.liveness.is_plain[index as usize] && !desc.is_rematerializable {
+            return;
+        }
         for reg in inst.regs() {
-            let (first, last) = match reg.role {
-                Role::Def => (WRITE, WRITE),
-                Role::EarlyDef => (READ, WRITE),
-                Role::Use | Role::Tied(_) => (READ, READ),
-            };
-            for unit in reg.unit.iter().flat_map(|_| function.units(reg)) {
-                [first, last].into_iter().for_each(|part| self.fixed.claim(unit, point(index, part)));
+            if reg.unit.is_some() {
+                let parts: &[Point] = match reg.role {
+                    Role::Def => &[WRITE],
+                    Role::EarlyDef => &[READ, WRITE],
+                    Role::Use | Role::Tied(_) => &[READ],
+                };
+                for &part in parts {
+                    function.units(reg).for_each(|unit| self.fixed.claim(unit, point(index, part)));
+                }
             }
             let Some(vreg) = reg.vreg.expand() else { continue };
             let class = function.machine.class(reg.class);
@@ -161,42 +196,61 @@ impl<'a> Assigner<'a> {
         if self.repeatable[occurrences[0].vreg].is_some() { total / 4.0 } else { total }
     }
 
-    fn whole(&self, vreg: VReg) -> Option<Bundle> {
-        let ranges = Some(&self.liveness.ranges[vreg]).filter(|ranges| !ranges.is_empty())?;
-        let weight = self.weight(self.liveness.occurrences(vreg));
-        let mut bundle = Bundle::new(self.function, vreg, ranges.clone(), self.allowed[vreg], weight);
-        if let Some(each) = self.liveness.unit_ranges.get(&vreg) {
+    #[inline]
+    fn whole(&self, vreg: VReg) -> Bundle {
+        let (ranges, weight) = match &self.liveness.ranges[vreg][..] {
+            [] => (Ranges::new(), 0.0),
+            [only] => (single(only.clone()), self.weight(self.liveness.occurrences(vreg))),
+            several => (several.into(), self.weight(self.liveness.occurrences(vreg))),
+        };
+        let mut bundle = Bundle::new(self.function, vreg, ranges, self.allowed[vreg], weight);
+        if bundle.lanes[0].is_empty() {
+            bundle.members.clear();
+        } else if let Some(each) = self.liveness.unit_ranges.get(&vreg) {
             bundle.lanes = each.iter().cloned().collect();
         }
-        Some(bundle)
+        bundle
     }
 
     /// Bundles that span blocks go first, by weight. The others go in program order, which colours a block best.
     fn form_bundles(&mut self) {
-        self.bundles =
-            coalesce(self.function, self.liveness, self.function.vregs.keys().map(|vreg| self.whole(vreg)).collect());
+        let mut bundles = Vec::with_capacity(self.function.vregs.len() * 9 / 8);
+        bundles.extend(self.function.vregs.keys().map(|vreg| self.whole(vreg)));
+        self.bundles = bundles;
+        coalesce(self.function, self.liveness, &mut self.bundles);
         self.preferred = vec![None; self.bundles.len()];
-        let mut order = Vec::new();
-        for (index, bundle) in self.bundles.iter().enumerate() {
+        let (mut global, mut local) = (Vec::new(), Vec::with_capacity(self.bundles.len()));
+        for (index, bundle) in self.bundles.iter().enumerate().filter(|(_, bundle)| !bundle.members.is_empty()) {
             bundle.members.iter().for_each(|&(vreg, _)| self.webs[vreg] = index);
             let (block, extent) =
                 (self.liveness.points_of(self.liveness.occurrences(bundle.members[0].0)[0].block), bundle.extent());
-            let is_local = block.start <= extent.start && extent.end <= block.end;
-            // Positive floats sort as their bits do.
-            order.push((is_local, if is_local { extent.start } else { !bundle.weight.to_bits() }, index));
+            if block.start <= extent.start && extent.end <= block.end {
+                local.push(u64::from(extent.start) << 32 | index as u64);
+            } else {
+                global.push(by_weight(bundle.weight, index));
+            }
         }
-        order.sort_unstable();
-        self.queue = order.into_iter().map(|(.., index)| index).collect();
+        global.sort_unstable();
+        // These are nearly in order already, which this sort makes use of.
+        local.sort();
+        self.queue = global.into_iter().chain(local).map(|key| key as u32 as usize).collect();
     }
 
     /// Bundles that can lie where an instruction wants them get there before others take the place.
     fn honour_hints(&mut self) {
-        let hinted =
-            |&index: &usize| Some((self.hints(&self.bundles[index]), index)).filter(|(hints, _)| !hints.is_empty());
-        let mut hinted: Vec<_> = self.queue.iter().filter_map(hinted).collect();
-        hinted.sort_by(|a, b| b.0[0].1.total_cmp(&a.0[0].1));
-        for (hints, index) in hinted {
-            let free = self.unclaimed(index) & self.vacant(&self.bundles[index]);
+        let mut hinted = Vec::new();
+        for &index in self.queue.iter().filter(|&&index| self.has_fixtures(&self.bundles[index])) {
+            hinted.push((self.hints(&self.bundles[index]), index));
+        }
+        let best = |(position, (hints, _)): (usize, &(Hints, _))| Some(by_weight(hints.first()?.1, position));
+        let mut order: Vec<_> = hinted.iter().enumerate().filter_map(best).collect();
+        order.sort_unstable();
+        for &(ref hints, index) in order.into_iter().map(|key| &hinted[key as u32 as usize]) {
+            let unclaimed = self.unclaimed(index);
+            if !hints.iter().any(|&(unit, _)| unclaimed.contains(unit)) {
+                continue;
+            }
+            let free = unclaimed & self.vacant(&self.bundles[index]);
             if let Some(&(unit, _)) = hints.iter().find(|&&(unit, _)| free.contains(unit)) {
                 self.take(index, unit);
             }
@@ -205,9 +259,13 @@ impl<'a> Assigner<'a> {
         self.queue.retain(|&index| self.bundles[index].unit.is_none());
     }
 
+    fn has_fixtures(&self, bundle: &Bundle) -> bool {
+        bundle.members.iter().any(|&(vreg, _)| !self.fixtures[vreg].is_empty())
+    }
+
     /// The registers that would save moves, the best first.
-    fn hints(&self, bundle: &Bundle) -> SmallVec<[(Unit, f32); 4]> {
-        let mut hints = SmallVec::<[(Unit, f32); 4]>::new();
+    fn hints(&self, bundle: &Bundle) -> Hints {
+        let mut hints = Hints::new();
         for &(vreg, offset) in &bundle.members {
             for fixture in &self.fixtures[vreg] {
                 let Some(unit) = fixture.hint.and_then(|unit| unit.0.checked_sub(offset.into())).map(Unit) else {
@@ -224,12 +282,13 @@ impl<'a> Assigner<'a> {
     }
 
     fn free_starts(bundle: &Bundle, occupancy: &Occupancy) -> UnitSet {
-        let taken = |ranges: &Ranges| {
+        let mut free = bundle.allowed;
+        for (ranges, offset) in bundle.lanes.iter().zip(0..) {
             let mut taken = UnitSet::default();
-            ranges.iter().for_each(|range| occupancy.add_taken(range.clone(), &mut taken));
-            taken
-        };
-        bundle.lanes.iter().zip(0..).fold(bundle.allowed, |free, (ranges, offset)| free & !taken(ranges).before(offset))
+            occupancy.add_taken(ranges, &mut taken);
+            free = free & !taken.before(offset);
+        }
+        free
     }
 
     /// Where no other bundle is in the way.
@@ -240,6 +299,9 @@ impl<'a> Assigner<'a> {
     /// Where no instruction is in the way. One that reads the value from the register that it is in does not count.
     fn unclaimed(&mut self, index: usize) -> UnitSet {
         let bundle = &self.bundles[index];
+        if !self.has_fixtures(bundle) {
+            return Self::free_starts(bundle, &self.fixed);
+        }
         let fixtures =
             bundle.members.iter().filter(|_| bundle.lanes.len() == 1).flat_map(|&(vreg, _)| &self.fixtures[vreg]);
         let claim = |fixed: &mut Occupancy, taken| {
@@ -260,10 +322,11 @@ impl<'a> Assigner<'a> {
         let unclaimed = self.unclaimed(index);
         let bundle = &self.bundles[index];
         let free = unclaimed & self.vacant(bundle);
-        let hints =
-            self.hints(bundle).into_iter().map(|(unit, _)| unit).chain(self.preferred[self.webs[bundle.members[0].0]]);
-        let members = self.function.machine.class(bundle.class).members;
-        if let Some(unit) = hints.chain(members.iter().copied()).find(|&unit| free.contains(unit)) {
+        let is_free = |&unit: &Unit| free.contains(unit);
+        let hinted = self.has_fixtures(bundle).then(|| self.hints(bundle).iter().map(|hint| hint.0).find(is_free));
+        let preferred = || self.preferred[self.webs[bundle.members[0].0]].filter(is_free);
+        let first = || self.function.machine.class(bundle.class).members.iter().copied().find(is_free);
+        if let Some(unit) = hinted.flatten().or_else(preferred).or_else(first) {
             self.take(index, unit);
         } else if let Some((unit, victims)) = self.cheapest_eviction(index, unclaimed) {
             for victim in victims {
@@ -281,12 +344,14 @@ impl<'a> Assigner<'a> {
         let bundle = &mut self.bundles[index];
         bundle.unit = Some(unit);
         self.preferred[self.webs[bundle.members[0].0]] = Some(unit);
-        for (offset, range) in bundle.ranges() {
-            for chunk in &mut self.by_chunk[(range.start / CHUNK) as usize..=((range.end - 1) / CHUNK) as usize] {
-                chunk.extend((chunk.last() != Some(&index)).then_some(index));
+        bundle.ranges().for_each(|(offset, range)| {
+            for chunk in &mut self.by_chunk[(range.start / CHUNK) as usize..((range.end - 1) / CHUNK) as usize + 1] {
+                if chunk.last() != Some(&index) {
+                    chunk.push(index);
+                }
             }
             self.assigned.set(unit.plus(offset), range, true);
-        }
+        });
     }
 
     fn release(&mut self, index: usize) {
@@ -311,18 +376,29 @@ impl<'a> Assigner<'a> {
         (0, bundle.weight / (length as f32 + 100.0).sqrt())
     }
 
-    fn cheapest_eviction(&self, index: usize, unclaimed: UnitSet) -> Option<(Unit, Vec<usize>)> {
+    fn cheapest_eviction(&mut self, index: usize, unclaimed: UnitSet) -> Option<(Unit, Vec<usize>)> {
         let bundle = &self.bundles[index];
+        if unclaimed.is_empty() {
+            return None;
+        }
         let chunks = bundle.ranges().flat_map(|(_, range)| range.start / CHUNK..=(range.end - 1) / CHUNK);
         let mut chunks: Vec<_> = chunks.collect();
         chunks.dedup();
-        let mut nearby: Vec<(Unit, usize)> = chunks
-            .into_iter()
-            .flat_map(|chunk| &self.by_chunk[chunk as usize])
-            .filter_map(|&other| Some((self.bundles[other].unit?, other)))
-            .collect();
+        self.evictions += 1;
+        self.seen.resize(self.bundles.len(), 0);
+        let mut nearby = Vec::new();
+        for chunk in chunks {
+            // Those that have lost their registers are listed again if they get others.
+            self.by_chunk[chunk as usize].retain(|&other| {
+                let Some(unit) = self.bundles[other].unit else { return false };
+                let is_new = std::mem::replace(&mut self.seen[other], self.evictions) != self.evictions;
+                if is_new && (unclaimed.contains(unit) || bundle.lanes.len() + self.bundles[other].lanes.len() > 2) {
+                    nearby.push((unit, other));
+                }
+                true
+            });
+        }
         nearby.sort_unstable();
-        nearby.dedup();
 
         let rank = Self::rank(bundle);
         let widest = nearby.iter().map(|&(_, other)| self.bundles[other].lanes.len()).max().unwrap_or(1);
@@ -358,7 +434,7 @@ impl<'a> Assigner<'a> {
         let vreg = bundle.members[0].0;
         let occurrences = self.liveness.occurrences(vreg);
         if bundle.members.len() > 1 {
-            let members: Vec<Bundle> = bundle.members.iter().filter_map(|&(vreg, _)| self.whole(vreg)).collect();
+            let members: Vec<Bundle> = bundle.members.iter().map(|&(vreg, _)| self.whole(vreg)).collect();
             members.into_iter().for_each(|member| self.enqueue(member));
         } else if let Some(served) = bundle.piece.clone() {
             let distance = |at: &usize| occurrences[*at].point / 4 - occurrences[at - 1].point / 4;
@@ -394,7 +470,7 @@ impl<'a> Assigner<'a> {
         let start = if first.is_def { first.point } else { point(first.point / 4, READ) };
         let end =
             run.iter().map(|used| if used.is_def { used.point | AFTER } else { used.point } + 1).max().unwrap_or(start);
-        let bundle = Bundle::new(self.function, vreg, smallvec![start..end], self.allowed[vreg], self.weight(run));
+        let bundle = Bundle::new(self.function, vreg, single(start..end), self.allowed[vreg], self.weight(run));
         self.enqueue(Bundle { piece: Some(served), ..bundle });
     }
 

@@ -25,13 +25,22 @@ pub(super) struct Bundle {
 }
 
 impl Bundle {
+    #[inline]
     pub(super) fn new(function: &Function, vreg: VReg, ranges: Ranges, allowed: UnitSet, weight: f32) -> Bundle {
         let class = function.vregs[vreg];
         let lanes = match function.machine.class(class).units {
             1 => SmallVec::from_buf([ranges]),
             units => smallvec![ranges; units.into()],
         };
-        Bundle { members: smallvec![(vreg, 0)], lanes, class, allowed, weight, piece: None, unit: None }
+        Bundle {
+            members: SmallVec::from_buf_and_len([(vreg, 0); 2], 1),
+            lanes,
+            class,
+            allowed,
+            weight,
+            piece: None,
+            unit: None,
+        }
     }
 
     /// Each range with the offset of its unit.
@@ -41,6 +50,9 @@ impl Bundle {
 
     /// From its first point to its last.
     pub(super) fn extent(&self) -> Range<Point> {
+        if let [only] = &self.lanes[..] {
+            return only.first().map_or(0, |first| first.start)..only.last().map_or(0, |last| last.end);
+        }
         let start = self.lanes.iter().filter_map(|lane| lane.first()).map(|range| range.start).min();
         let end = self.lanes.iter().filter_map(|lane| lane.last()).map(|range| range.end).max();
         start.unwrap_or(0)..end.unwrap_or(0)
@@ -52,21 +64,24 @@ impl Bundle {
         other.lanes.iter().zip(0..).any(|(theirs, lane)| own(lane).is_some_and(|ours| overlap(ours, theirs)))
     }
 
-    fn absorb(&mut self, other: Bundle, offset: u8) {
-        self.members.extend(other.members.iter().map(|&(vreg, own)| (vreg, own + offset)));
+    fn absorb(&mut self, other: &mut Bundle, offset: u8) {
+        other.members.iter().for_each(|&(vreg, own)| self.members.push((vreg, own + offset)));
+        other.members.clear();
         self.allowed = self.allowed & other.allowed.before(offset);
         self.weight += other.weight;
-        self.lanes[offset.into()..].iter_mut().zip(other.lanes).for_each(|(ours, theirs)| merge(ours, theirs));
+        self.lanes[offset.into()..].iter_mut().zip(&other.lanes).for_each(|(ours, theirs)| merge(ours, theirs));
     }
 }
 
 /// The two must not overlap.
-pub(super) fn merge(ours: &mut Ranges, theirs: Ranges) {
+pub(super) fn merge(ours: &mut Ranges, theirs: &[Range<Point>]) {
     if theirs.len() > 8 {
-        ours.extend(theirs);
+        ours.extend(theirs.iter().cloned());
         ours.sort_by_key(|range| range.start);
     } else {
-        theirs.into_iter().for_each(|range| ours.insert(ours.partition_point(|own| own.start < range.start), range));
+        for range in theirs {
+            ours.insert(ours.partition_point(|own| own.start < range.start), range.clone());
+        }
     }
 }
 
@@ -87,12 +102,15 @@ struct Affinity {
 
 fn affinities(function: &Function, liveness: &Liveness) -> Vec<Affinity> {
     let mut list = Vec::new();
-    for (&id, &frequency) in function.order.iter().zip(&liveness.frequency) {
+    for ((&id, &frequency), &label) in function.order.iter().zip(&liveness.frequency).zip(&liveness.labels) {
         let mut wish = |whole: Option<VReg>, part: crate::mir::Reg, at: u8| {
             let offset = i32::from(at) - i32::from(part.offset);
             list.extend(whole.zip(part.vreg.expand()).map(|(whole, part)| Affinity { whole, part, offset, frequency }));
         };
-        for inst in &function.blocks[id].insts {
+        for (inst, &is_plain) in function.blocks[id].insts.iter().zip(&liveness.is_plain[label as usize + 1..]) {
+            if is_plain {
+                continue;
+            }
             let result = |index: u8| inst.operands[usize::from(index)].reg()?.vreg.expand();
             let mut at = 0;
             for used in inst.uses() {
@@ -117,27 +135,27 @@ fn affinities(function: &Function, liveness: &Liveness) -> Vec<Affinity> {
 }
 
 /// Merges the `bundles`, one for each register at first, along copies: the most frequent first.
-pub(super) fn coalesce(function: &Function, liveness: &Liveness, mut bundles: Vec<Option<Bundle>>) -> Vec<Bundle> {
+/// Those that are merged into others are left without members, as are those of registers that are never live.
+pub(super) fn coalesce(function: &Function, liveness: &Liveness, bundles: &mut [Bundle]) {
     let mut homes = function.per_vreg::<(usize, u8)>();
     function.vregs.keys().enumerate().for_each(|(index, vreg)| homes[vreg] = (index, 0));
     for wish in affinities(function, liveness) {
         let ((whole, whole_at), (part, part_at)) = (homes[wish.whole], homes[wish.part]);
         let offset = i32::from(whole_at) + wish.offset - i32::from(part_at);
-        let size = |index: usize| bundles[index].as_ref().map(|bundle| (bundle.lanes.len(), bundle.members.len()));
+        let size = |index: usize| (bundles[index].lanes.len(), bundles[index].members.len());
         let (keep, gone, offset) =
             if size(whole) >= size(part) { (whole, part, offset) } else { (part, whole, -offset) };
-        let (Ok([Some(kept), other]), Ok(at)) = (bundles.get_disjoint_mut([keep, gone]), u8::try_from(offset)) else {
+        let (Ok([kept, other]), Ok(at)) = (bundles.get_disjoint_mut([keep, gone]), u8::try_from(offset)) else {
             continue;
         };
-        let fits = |other: &mut Bundle| {
-            usize::from(at) + other.lanes.len() <= kept.lanes.len()
-                && !(kept.allowed & other.allowed.before(at)).is_empty()
-                && !kept.collides(other, offset)
-        };
-        if let Some(other) = other.take_if(fits) {
+        let fits = !kept.members.is_empty()
+            && !other.members.is_empty()
+            && usize::from(at) + other.lanes.len() <= kept.lanes.len()
+            && !(kept.allowed & other.allowed.before(at)).is_empty()
+            && !kept.collides(other, offset);
+        if fits {
             other.members.iter().for_each(|&(vreg, own)| homes[vreg] = (keep, own + at));
             kept.absorb(other, at);
         }
     }
-    bundles.into_iter().flatten().collect()
 }

@@ -11,21 +11,35 @@ enum Wish {
     Param(VReg),
 }
 
+/// What becomes of a value.
+#[derive(Clone, Copy, Default)]
+struct Fate {
+    /// Where it is headed, also by way of the instructions that overwrite it.
+    goal: Option<Wish>,
+    /// The last instruction that reads it; an edge counts as the greatest index.
+    last_use: Option<(BlockId, u32)>,
+    home: Option<BlockId>,
+}
+
 pub(super) fn commute(function: &mut Function) {
-    let (last_uses, goals) = (last_uses(function), goals(function));
+    let (fates, blocks_with_ties) = fates(function);
     let mut origins = function.per_vreg::<Option<Wish>>();
-    for &id in &function.order {
+    for id in blocks_with_ties {
         let block = &mut function.blocks[id];
         block.params.iter().for_each(|&param| origins[param] = Some(Wish::Param(param)));
-        for (index, inst) in block.insts.iter_mut().enumerate() {
-            for (def, vreg) in inst.defs().filter_map(|def| Some((def, def.vreg.expand()?))) {
-                origins[vreg] = def.unit.map(Wish::Unit);
+        for (inst, index) in block.insts.iter_mut().zip(0..) {
+            let mut is_tied = false;
+            for reg in inst.regs() {
+                match (reg.role, reg.vreg.expand(), reg.unit) {
+                    (Role::Def | Role::EarlyDef, Some(vreg), Some(unit)) => origins[vreg] = Some(Wish::Unit(unit)),
+                    (Role::Tied(_), ..) => is_tied = true,
+                    _ => {}
+                }
             }
-            let Some((result, at, tied)) = tie(inst) else { continue };
-            let dies = |vreg: VReg| last_uses[vreg] == Some((id, index));
-            let merit = |reg: Reg| {
-                reg.vreg.expand().map(|vreg| (dies(vreg), goals[result].is_some() && origins[vreg] == goals[result]))
-            };
+            let Some((result, at, tied)) = is_tied.then(|| tie(inst)).flatten() else { continue };
+            let dies = |vreg: VReg| fates[vreg].last_use == Some((id, index)) && fates[vreg].home == Some(id);
+            let goal = fates[result].goal;
+            let merit = |reg: Reg| reg.vreg.expand().map(|vreg| (dies(vreg), goal.is_some() && origins[vreg] == goal));
             let other = inst.operands.get(at + 1).and_then(|operand| operand.reg());
             let other =
                 other.filter(|other| other.class == tied.class && other.role == Role::Use && other.unit.is_none());
@@ -39,8 +53,16 @@ pub(super) fn commute(function: &mut Function) {
             }
             let input = inst.operands[at].reg().and_then(|reg| reg.vreg.expand()).filter(|&vreg| dies(vreg));
             origins[result] = origins[result].or(input.and_then(|input| origins[input]));
+            tie_repeated_input(inst, at);
         }
     }
+}
+
+/// In `add x, x` both inputs can be read from the result's register, which saves a copy.
+fn tie_repeated_input(inst: &mut Inst, at: usize) {
+    let tied = inst.operands[at];
+    let repeated = tied.reg().map(|reg| reg.with_role(Role::Use).into());
+    inst.operands.iter_mut().filter(|operand| Some(**operand) == repeated).for_each(|operand| *operand = tied);
 }
 
 /// The result, and the input that shares its register with its index.
@@ -51,40 +73,40 @@ fn tie(inst: &Inst) -> Option<(VReg, usize, Reg)> {
     })
 }
 
-/// The last instruction that reads each register, if it is sure to die there.
-fn last_uses(function: &Function) -> SecondaryMap<VReg, Option<(BlockId, usize)>> {
-    let mut homes = function.per_vreg::<Option<BlockId>>();
-    let mut last = function.per_vreg();
-    for &id in &function.order {
+/// Also gives the blocks in which an input is tied.
+fn fates(function: &Function) -> (SecondaryMap<VReg, Fate>, Vec<BlockId>) {
+    let (mut fates, mut blocks_with_ties) = (function.per_vreg::<Fate>(), Vec::new());
+    for &id in function.order.iter().rev() {
         let block = &function.blocks[id];
-        block.params.iter().for_each(|&param| homes[param] = Some(id));
-        let mut visit = |index: usize, reg: Reg| match reg.vreg.expand() {
-            Some(vreg) if reg.role.is_def() => homes[vreg] = Some(id),
-            Some(vreg) => last[vreg] = (homes[vreg] == Some(id)).then_some((id, index)),
-            None => {}
-        };
-        block.insts.iter().enumerate().for_each(|(index, inst)| inst.regs().for_each(|reg| visit(index, reg)));
-        block.successors.iter().flat_map(|edge| &edge.args).for_each(|&arg| visit(usize::MAX, arg));
-    }
-    last
-}
-
-/// Where each value is headed, also by way of the instructions that overwrite it.
-fn goals(function: &Function) -> SecondaryMap<VReg, Option<Wish>> {
-    let mut goals = function.per_vreg();
-    for block in function.order.iter().rev().map(|&id| &function.blocks[id]) {
-        for edge in &block.successors {
+        for edge in block.successors.iter().filter(|edge| !edge.args.is_empty()) {
             for (&param, arg) in function.blocks[edge.target].params.iter().zip(&edge.args) {
-                arg.vreg.expand().into_iter().for_each(|vreg| goals[vreg] = Some(Wish::Param(param)));
+                let Some(fate) = arg.vreg.map(|vreg| &mut fates[vreg]) else { continue };
+                (fate.goal, fate.last_use) = (Some(Wish::Param(param)), Some((id, u32::MAX)));
             }
         }
-        for inst in block.insts.iter().rev() {
-            let inherited = tie(inst).and_then(|(result, ..)| goals[result]);
-            let may_be_tied = |reg: Reg| reg.role != Role::Use || function.machine.instr(inst.opcode).is_commutable;
-            for (reg, vreg) in inst.uses().filter_map(|reg| Some((reg, reg.vreg.expand()?))) {
-                goals[vreg] = goals[vreg].or(reg.unit.map(Wish::Unit)).or(inherited.filter(|_| may_be_tied(reg)));
+        for (index, inst) in block.insts.iter().enumerate().rev() {
+            let mut is_tied = false;
+            for reg in inst.regs() {
+                is_tied |= matches!(reg.role, Role::Tied(_));
+                let Some(fate) = reg.vreg.map(|vreg| &mut fates[vreg]) else { continue };
+                if reg.role.is_def() {
+                    fate.home = Some(id);
+                } else {
+                    fate.last_use = fate.last_use.or(Some((id, index as u32)));
+                    fate.goal = fate.goal.or(reg.unit.map(Wish::Unit));
+                }
+            }
+            if is_tied {
+                blocks_with_ties.extend((blocks_with_ties.last() != Some(&id)).then_some(id));
+                let inherited = tie(inst).and_then(|(result, ..)| fates[result].goal);
+                let may_be_tied =
+                    |reg: &Reg| reg.role != Role::Use || function.machine.instr(inst.opcode).is_commutable;
+                for vreg in inst.uses().filter(may_be_tied).filter_map(|reg| reg.vreg.expand()) {
+                    fates[vreg].goal = fates[vreg].goal.or(inherited);
+                }
             }
         }
+        block.params.iter().for_each(|&param| fates[param].home = Some(id));
     }
-    goals
+    (fates, blocks_with_ties)
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::mir::{BlockId, Function, Inst, Opcode, Reg, Role, VReg};
+use crate::mir::{BlockId, Function, Inst, Opcode, Operand, Reg, Role, VReg};
 
 /// Each block label and each instruction has an index, and each index has four points:
 ///
@@ -56,9 +56,11 @@ pub(super) enum Access {
 pub(super) struct Liveness {
     /// The index of each block's label, by position, and then the end.
     pub(super) labels: Vec<u32>,
+    /// By index: whether an instruction takes any registers of its values' own classes, so that passes can skip it.
+    pub(super) is_plain: Vec<bool>,
     /// A guess at how often each block runs, by position.
     pub(super) frequency: Vec<f32>,
-    pub(super) ranges: SecondaryMap<VReg, Ranges>,
+    pub(super) ranges: PrimaryMap<VReg, Ranges>,
     /// Those of each unit, for a wide register that is read in parts.
     pub(super) unit_ranges: FxHashMap<VReg, Vec<Ranges>>,
     /// Sorted by register; the definition first, then by point.
@@ -66,7 +68,18 @@ pub(super) struct Liveness {
     starts: Vec<u32>,
 }
 
+/// The blocks that a register is found to be live in, and its last point in each. Between registers, all are 0.
+struct Walk {
+    blocks: Vec<u32>,
+    ends: Vec<Point>,
+}
+
+pub(super) fn single(range: Range<Point>) -> Ranges {
+    Ranges::from_buf_and_len([range, 0..0], 1)
+}
+
 /// When an instruction's operand holds its virtual register's place, and how.
+#[inline]
 pub(super) fn timing(inst: &Inst, index: usize, reg: Reg) -> (Point, Access) {
     let is_tied = || inst.regs().any(|other| other.role == Role::Tied(index as u8));
     match reg.role {
@@ -81,14 +94,16 @@ pub(super) fn timing(inst: &Inst, index: usize, reg: Reg) -> (Point, Access) {
 
 impl Liveness {
     pub(super) fn new(function: &Function) -> Liveness {
-        let mut labels = vec![0];
+        let mut labels = Vec::with_capacity(function.order.len() + 1);
+        labels.push(0);
         for &block in &function.order {
             labels.push(labels[labels.len() - 1] + 1 + function.blocks[block].insts.len() as u32);
         }
-        let (occurrences, starts) = sort_by_register(list_occurrences(function, &labels), function.vregs.len());
+        let (occurrences, is_plain) = list_occurrences(function, &labels);
+        let (occurrences, starts) = sort_by_register(occurrences, function.vregs.len());
         let mut positions = function.per_block::<u32>();
         function.order.iter().zip(0..).for_each(|(&block, position)| positions[block] = position);
-        let mut predecessors = vec![SmallVec::<[u32; 2]>::new(); function.order.len()];
+        let mut predecessors: Vec<SmallVec<[u32; 2]>> = function.order.iter().map(|_| SmallVec::new()).collect();
         for (&block, position) in function.order.iter().zip(0..) {
             function.blocks[block]
                 .successors
@@ -97,9 +112,9 @@ impl Liveness {
         }
 
         let frequency = guess_frequencies(function, &positions, &predecessors);
-        let (ranges, unit_ranges) = (function.per_vreg(), FxHashMap::default());
-        let mut liveness = Liveness { labels, frequency, ranges, unit_ranges, occurrences, starts };
-        let mut ends = vec![0; function.order.len()];
+        let (ranges, unit_ranges) = (super::table(function.vregs.len()), FxHashMap::default());
+        let mut liveness = Liveness { labels, is_plain, frequency, ranges, unit_ranges, occurrences, starts };
+        let mut walk = Walk { ends: vec![0; function.order.len()], blocks: Vec::new() };
         let mut for_lanes = vec![SmallVec::new(); function.lanes.as_ref().map_or(0, |_| function.order.len())];
         for (from, targets) in function.lanes.iter().flat_map(|lanes| lanes.successors.iter()) {
             targets.iter().for_each(|&to| for_lanes[positions[to] as usize].push(positions[from]));
@@ -115,9 +130,9 @@ impl Liveness {
             }
             let (edges, count) =
                 (if is_per_lane { &for_lanes } else { &predecessors }, function.machine.class(class).units);
-            liveness.ranges[vreg] = liveness.find_ranges(vreg, u32::MAX, edges, &mut ends);
+            liveness.ranges[vreg] = liveness.find_ranges(vreg, u32::MAX, edges, &mut walk);
             if count > 1 && liveness.occurrences(vreg).iter().any(|used| used.units.count_ones() < count.into()) {
-                let each = (0..count).map(|unit| liveness.find_ranges(vreg, 1 << unit, edges, &mut ends)).collect();
+                let each = (0..count).map(|unit| liveness.find_ranges(vreg, 1 << unit, edges, &mut walk)).collect();
                 liveness.unit_ranges.insert(vreg, each);
             }
         }
@@ -147,8 +162,8 @@ impl Liveness {
     }
 
     /// Walks back from each use of the `units` to the definition. A wave may pass that by, but then no lane needs the value.
-    /// `ends` has 0 for each block, and is left that way.
-    fn find_ranges(&self, vreg: VReg, units: u32, predecessors: &[SmallVec<[u32; 2]>], ends: &mut [Point]) -> Ranges {
+    #[inline]
+    fn find_ranges(&self, vreg: VReg, units: u32, predecessors: &[SmallVec<[u32; 2]>], walk: &mut Walk) -> Ranges {
         let [def, uses @ ..] = self.occurrences(vreg) else { return Ranges::new() };
         if uses.is_empty() && def.access != Access::Direct {
             return Ranges::new();
@@ -157,27 +172,37 @@ impl Liveness {
         let least_end = (def.point | AFTER) + 1;
         if uses.iter().all(|used| used.block == def.block) {
             let ends = uses.iter().filter(|used| used.units & units != 0).map(|used| used.point + 1);
-            return smallvec::smallvec![def.point..ends.fold(least_end, Point::max)];
+            return single(def.point..ends.fold(least_end, Point::max));
         }
+        let Walk { blocks, ends } = walk;
         ends[def.block as usize] = least_end;
-        let mut blocks: SmallVec<[u32; 8]> = smallvec::smallvec![def.block];
-        let mut extend = |blocks: &mut SmallVec<_>, block: u32, end: Point| {
-            blocks.extend((ends[block as usize] == 0).then_some(block));
-            ends[block as usize] = ends[block as usize].max(end);
+        blocks.push(def.block);
+        let mut extend = |blocks: &mut Vec<_>, block: u32, end: Point| {
+            let own = &mut ends[block as usize];
+            if std::mem::replace(own, end.max(*own)) == 0 {
+                blocks.push(block);
+            }
         };
-        uses.iter()
-            .filter(|used| used.units & units != 0)
-            .for_each(|used| extend(&mut blocks, used.block, used.point + 1));
+        uses.iter().filter(|used| used.units & units != 0).for_each(|used| extend(blocks, used.block, used.point + 1));
         let mut visited = 1;
         while let Some(&live_in) = blocks.get(visited) {
-            let after_def = predecessors[live_in as usize].iter().filter(|&&from| from >= def.block);
-            after_def.for_each(|&from| extend(&mut blocks, from, self.points_of(from).end));
+            for &from in predecessors[live_in as usize].iter().filter(|&&from| from >= def.block) {
+                extend(blocks, from, point(self.labels[from as usize + 1], BEFORE));
+            }
             visited += 1;
         }
 
-        blocks.sort_unstable();
+        // They mostly lie close together, and looking at all in between then beats sorting.
+        let (first, last) =
+            blocks.iter().fold((u32::MAX, 0), |(first, last), &block| (block.min(first), block.max(last)));
+        if ((last - first) as usize) < 8 * blocks.len() {
+            blocks.clear();
+            blocks.extend((first..last + 1).filter(|&block| ends[block as usize] != 0));
+        } else {
+            blocks.sort_unstable();
+        }
         let mut ranges = Ranges::new();
-        for block in blocks {
+        for block in blocks.drain(..) {
             let start = if block == def.block { def.point } else { self.points_of(block).start };
             let end = std::mem::take(&mut ends[block as usize]);
             match ranges.last_mut() {
@@ -189,7 +214,9 @@ impl Liveness {
     }
 }
 
-fn list_occurrences(function: &Function, labels: &[u32]) -> Vec<Occurrence> {
+/// Also says which instructions are plain.
+fn list_occurrences(function: &Function, labels: &[u32]) -> (Vec<Occurrence>, Vec<bool>) {
+    let mut is_plain = vec![false; labels[labels.len() - 1] as usize];
     let mut list = Vec::with_capacity(3 * labels[labels.len() - 1] as usize);
     let units = |reg: Reg| ((1 << function.machine.class(reg.class).units) - 1) << reg.offset;
     for (&id, block) in function.order.iter().zip(0..) {
@@ -201,18 +228,23 @@ fn list_occurrences(function: &Function, labels: &[u32]) -> Vec<Occurrence> {
             .iter()
             .for_each(|&param| add(param, point(label, BEFORE), true, Access::Edge, u32::MAX));
         for (inst, index) in function.blocks[id].insts.iter().zip(label + 1..) {
+            let mut is_free = inst.opcode != Opcode::COPY;
             for (position, operand) in inst.operands.iter().enumerate() {
-                let Some((reg, vreg)) = operand.reg().and_then(|reg| Some((reg, reg.vreg.expand()?))) else { continue };
+                let &Operand::Reg(reg) = operand else { continue };
+                is_free &= reg.unit.is_none() & !matches!(reg.role, Role::Tied(_));
+                let Some(vreg) = reg.vreg.expand() else { continue };
+                is_free &= reg.class == function.vregs[vreg];
                 let (part, access) = timing(inst, position, reg);
                 add(vreg, point(index, part), reg.role.is_def(), access, units(reg));
             }
+            is_plain[index as usize] = is_free;
         }
         for &arg in function.blocks[id].successors.iter().flat_map(|edge| &edge.args) {
             let Some(vreg) = arg.vreg.expand() else { continue };
             add(vreg, point(end - 1, AFTER), false, Access::Edge, units(arg));
         }
     }
-    list
+    (list, is_plain)
 }
 
 /// A stable counting sort, with the start of each register's run.

@@ -19,9 +19,10 @@ mod slots;
 mod tests;
 mod unlimited;
 
+use cranelift_entity::{EntityRef, PrimaryMap};
 pub(crate) use unlimited::leave_ssa;
 
-use crate::mir::{Function, Opcode, Operand, Role, UnitSet};
+use crate::mir::{Function, Opcode, UnitSet};
 
 /// One instruction needs more registers of this class than there are.
 #[derive(Debug)]
@@ -47,18 +48,13 @@ pub(crate) fn allocate(function: &mut Function, reserved: UnitSet, check: bool) 
 
 fn allocate_with_copies(function: &mut Function, reserved: UnitSet) -> Result<(), NoRegister> {
     commute::commute(function);
-    tie_repeated_inputs(function);
     let liveness = liveness::Liveness::new(function);
     let assignment = assign::Assigner::run(function, &liveness, reserved)?;
     apply::apply(function, &liveness, assignment, reserved);
     Ok(())
 }
 
-/// In `add x, x` both inputs can be read from the result's register, which saves a copy.
-fn tie_repeated_inputs(function: &mut Function) {
-    for inst in function.blocks.values_mut().flat_map(|block| &mut block.insts) {
-        let Some(tied) = inst.regs().find(|reg| matches!(reg.role, Role::Tied(_))) else { continue };
-        let repeated = Operand::Reg(tied.with_role(Role::Use));
-        inst.operands.iter_mut().filter(|operand| **operand == repeated).for_each(|operand| *operand = tied.into());
-    }
+/// A default value for each of so many keys. Unlike a `SecondaryMap`, it clones nothing.
+fn table<K: EntityRef, T: Default>(count: usize) -> PrimaryMap<K, T> {
+    (0..count).map(|_| T::default()).collect()
 }

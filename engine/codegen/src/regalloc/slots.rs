@@ -27,7 +27,7 @@ pub(super) fn assign(
     for (vreg, web) in spilled {
         let group = groups.entry((web.ok_or(vreg), shape(function.vregs[vreg]))).or_default();
         group.0.push(vreg);
-        merge(&mut group.1, liveness.ranges[vreg].clone());
+        merge(&mut group.1, &liveness.ranges[vreg]);
     }
     let (mut slots, mut homes) = (function.slots.clone(), FxHashMap::default());
     let mut taken = FxHashMap::<_, Vec<(Slot, Ranges)>>::default();
@@ -39,7 +39,7 @@ pub(super) fn assign(
             alike.push((slots.push(function.vregs[members[0]]), Ranges::new()));
             alike.len() - 1
         });
-        merge(&mut alike[at].1, ranges);
+        merge(&mut alike[at].1, &ranges);
         homes.extend(members.into_iter().map(|vreg| (vreg, alike[at].0)));
     }
     (slots, homes)

@@ -9,9 +9,11 @@ use crate::mir::{Block, Edge, Function, Inst, Opcode, Operand, Reg, Role, UnitSe
 /// Gives registers that copies connect one name where it can, and writes the other copies as [`Opcode::MOVE`].
 pub(crate) fn leave_ssa(function: &mut Function) {
     let liveness = Liveness::new(function);
-    let bundle = |vreg| Some(Bundle::new(function, vreg, liveness.ranges[vreg].clone(), !UnitSet::default(), 0.0));
+    let bundle = |vreg| Bundle::new(function, vreg, liveness.ranges[vreg].clone(), !UnitSet::default(), 0.0);
     let mut names = SecondaryMap::<VReg, Option<VReg>>::new();
-    for web in coalesce(function, &liveness, function.vregs.keys().map(bundle).collect()) {
+    let mut webs: Vec<_> = function.vregs.keys().map(bundle).collect();
+    coalesce(function, &liveness, &mut webs);
+    for web in webs {
         web.members.iter().for_each(|&(vreg, _)| names[vreg] = Some(web.members[0].0));
     }
     let renamed = |reg: Reg| Reg { vreg: reg.vreg.expand().and_then(|vreg| names[vreg]).into(), ..reg };

@@ -5,14 +5,15 @@ use smallvec::SmallVec;
 use super::facts::Facts;
 use super::tables::{Emit, Pattern, Piece};
 use super::{Choice, Cover, Emitter, flags_read, inputs, passed_registers};
-use crate::dag::{self, BlockId, Effect, NodeId, Op, Payload, Symbol};
+use crate::dag::{self, BlockId, Effect, Node, NodeId, Op, Payload, Symbol};
 use crate::mir::{Block, Class, Edge, Function, Inst, Opcode, Operand, Operands, Reg, Role, Unit};
 use crate::{Target, Ty};
 
 pub(super) fn emit(facts: &Facts<'_>, target: &dyn Target, cover: &Cover) -> Function {
     let (emitter, values) = (Emitter::new(Function::new(target.machine())), vec![None; facts.dag.node_count()]);
     let block = facts.dag.order[0];
-    let selection = Selection { facts, target, cover, emitter, values, local: Vec::new(), block, flags: None, call: 0 };
+    let (local, postponed, stack, flags, call) = Default::default();
+    let selection = Selection { facts, target, cover, emitter, values, local, postponed, stack, block, flags, call };
     let function = selection.emit_function();
     Function { annex: facts.annex.take(), ..function }
 }
@@ -25,6 +26,10 @@ struct Selection<'a> {
     values: Vec<Option<Reg>>,
     /// The floating nodes that the current block has made for itself.
     local: Vec<NodeId>,
+    /// Its nodes that are emitted last, if at all.
+    postponed: Vec<NodeId>,
+    /// The operands that a pattern's result is built from.
+    stack: Vec<Operand>,
     block: BlockId,
     /// The node that the flags held after so many instructions of this block.
     flags: Option<(NodeId, usize)>,
@@ -35,9 +40,15 @@ struct Selection<'a> {
 impl Selection<'_> {
     fn emit_function(mut self) -> Function {
         let dag = self.facts.dag;
-        self.emitter.function.blocks.reserve(dag.blocks.len());
+        self.emitter.function.blocks.reserve(dag.blocks.len() + dag.blocks.len() / 4);
+        self.emitter.function.vregs.reserve(dag.node_count() / 2);
         for block in dag.blocks.values() {
-            let params = block.params.iter().filter_map(|&param| self.define(param).vreg.expand()).collect();
+            let mut params = SmallVec::new();
+            block
+                .params
+                .iter()
+                .filter_map(|&param| self.define(param).vreg.expand())
+                .for_each(|vreg| params.push(vreg));
             self.emitter.function.blocks.push(Block { params, ..Block::default() });
         }
         let arguments = dag.ids().filter(|&id| dag[id].op == Op::Argument && self.is_needed(id)).collect::<Vec<_>>();
@@ -70,17 +81,22 @@ impl Selection<'_> {
         let dag = self.facts.dag;
         let block = &dag.blocks[id];
         (self.block, self.flags) = (id, None);
-        let is_on_demand = |id: NodeId| dag[id].effect == Effect::Floating || dag[id].ty == Ty::FLAGS;
-        let mut needed = SmallVec::<[NodeId; 32]>::new();
-        block.nodes().filter(|&id| self.is_needed(id) && !is_on_demand(id)).for_each(|id| needed.push(id));
-        // A load that nothing can change waits for its first user, which keeps few registers busy.
-        let is_late = |id: &&NodeId| dag[**id].op == Op::Load && dag[**id].effect == Effect::Pure;
-        let is_terminator = |id: &&NodeId| dag[**id].op.is_terminator();
-        for &id in needed.iter().filter(|id| !is_late(id) && !is_terminator(id)).chain(needed.iter().filter(is_late)) {
-            self.emit_once(id);
+        let mut postponed = std::mem::take(&mut self.postponed);
+        for id in block.nodes() {
+            match dag[id] {
+                _ if !self.is_needed(id) => {}
+                Node { effect: Effect::Floating, .. } | Node { ty: Ty::FLAGS, .. } => {}
+                // A load that nothing can change waits for its first user, which keeps few registers busy.
+                Node { op: Op::Load, effect: Effect::Pure, .. } => postponed.push(id),
+                Node { op, .. } if op.is_terminator() => postponed.push(id),
+                _ => self.emit_once(id),
+            }
         }
-        let successors = block.successors.iter().map(|edge| self.emit_edge(edge)).collect();
-        needed.iter().filter(is_terminator).for_each(|&id| self.emit_once(id));
+        postponed.iter().filter(|&&id| dag[id].op == Op::Load).for_each(|&id| self.emit_once(id));
+        let mut successors = SmallVec::new();
+        block.successors.iter().for_each(|edge| successors.push(self.emit_edge(edge)));
+        postponed.drain(..).for_each(|id| self.emit_once(id));
+        self.postponed = postponed;
 
         self.forget_constants();
         let block = &mut self.emitter.function.blocks[id];
@@ -95,11 +111,12 @@ impl Selection<'_> {
 
     fn emit_edge(&mut self, edge: &dag::Edge) -> Edge {
         let params = &self.facts.dag.blocks[edge.target].params;
-        let pass = |(&param, &arg): (&NodeId, &NodeId)| {
+        let mut args = SmallVec::new();
+        for (&param, &arg) in params.iter().zip(&edge.args) {
             let reg = self.register(arg);
-            self.emitter.fit(reg, self.class_of(param))
-        };
-        Edge { target: edge.target, args: params.iter().zip(&edge.args).map(pass).collect() }
+            args.push(self.emitter.fit(reg, self.class_of(param)));
+        }
+        Edge { target: edge.target, args }
     }
 
     fn register(&mut self, id: NodeId) -> Reg {
@@ -107,10 +124,14 @@ impl Selection<'_> {
         self.values[id.index()].expect("TableGen checks that the pattern of a value has a result")
     }
 
+    #[inline]
     fn emit_once(&mut self, id: NodeId) {
-        if self.values[id.index()].is_some() {
-            return;
+        if self.values[id.index()].is_none() {
+            self.emit_value(id);
         }
+    }
+
+    fn emit_value(&mut self, id: NodeId) {
         let dag = self.facts.dag;
         self.values[id.index()] = match self.cover.choices[id.index()] {
             Choice::Pattern(..) if let Some(flags) = self.twin_that_gives(id) => self.emit_flags(flags),
@@ -135,7 +156,7 @@ impl Selection<'_> {
 
     /// The flags whose instruction computes `value` too.
     fn twin_that_gives(&self, value: NodeId) -> Option<NodeId> {
-        let (machine, &flags) = (self.emitter.function.machine, self.facts.twins.get(&value)?);
+        let (machine, flags) = (self.emitter.function.machine, self.facts.twins[value].expand()?);
         let Choice::Pattern(pattern, _) = self.cover.choices[flags.index()] else { return None };
         let gives = matches!(machine.selector.emits(pattern).last(), Some(&Emit::Inst(opcode, _)) if machine.instr(opcode).result_count() > 0);
         gives.then_some(flags)
@@ -158,7 +179,7 @@ impl Selection<'_> {
             return;
         }
         let result = self.emit_flags(id);
-        if let Some(&twin) = self.facts.twins.get(&id)
+        if let Some(twin) = self.facts.twins[id].expand()
             && self.facts.dag.blocks[self.block].contains(twin)
         {
             self.values[twin.index()] = self.values[twin.index()].or(result);
@@ -168,6 +189,10 @@ impl Selection<'_> {
     fn emit_node(&mut self, id: NodeId) -> Option<Reg> {
         let dag = self.facts.dag;
         let Choice::Pattern(pattern, base) = self.cover.choices[id.index()] else { return None };
+        let pieces = &self.cover.pieces[base as usize..];
+        if dag[id].op != Op::Call && passed_registers(dag, id).next().is_none() {
+            return self.emit_pattern(pattern, pieces);
+        }
         let fix = |(value, unit): (NodeId, Unit)| {
             let (reg, per_lane) = (self.register(value), self.target.class_of(dag[value].ty, true));
             // A GPU passes even a uniform value in a vector register.
@@ -177,7 +202,7 @@ impl Selection<'_> {
         };
         let mut passed = Operands::new();
         passed_registers(dag, id).map(fix).for_each(|operand| passed.push(operand));
-        let result = self.emit_pattern(pattern, &self.cover.pieces[base as usize..]);
+        let result = self.emit_pattern(pattern, pieces);
         if let Some(root) = self.emitter.insts.last_mut().filter(|_| !passed.is_empty()) {
             root.operands.extend_from_slice(&passed);
         }
@@ -194,31 +219,24 @@ impl Selection<'_> {
         // Inputs come first, so that nothing stands between an instruction and the flags that it reads.
         inputs(&machine.selector, pattern, pieces).for_each(|input| self.emit_once(input));
         flags_read(&machine.selector, pattern, pieces).into_iter().for_each(|flags| self.need_flags(flags));
+        let facts = self.facts;
         let constant = |index: u8| match pieces[usize::from(index)] {
-            Piece::Node(id) => {
-                (self.facts.node(id), self.facts.dag.constant(id).unwrap_or(self.facts.dag[id].imm as i64))
-            }
-            Piece::Operand(operand) => (self.facts.node(NodeId::default()), operand.imm().unwrap_or(0)),
+            Piece::Node(id) => (facts.node(id), facts.dag.constant(id).unwrap_or(facts.dag[id].imm as i64)),
+            Piece::Operand(operand) => (facts.node(NodeId::default()), operand.imm().unwrap_or(0)),
         };
-        let emits = machine.selector.emits(pattern);
-        let mut stack = SmallVec::<[Operand; 8]>::new();
+        let (emits, stack, emitter) = (machine.selector.emits(pattern), &mut self.stack, &mut self.emitter);
+        stack.clear();
         let mut flags = None;
-        for (position, &emit) in emits.iter().enumerate() {
-            let taken = match emit {
-                Emit::Flags(_, count) | Emit::Inst(_, count) | Emit::Sequence(_, count) => count.into(),
-                Emit::Part(..) | Emit::Fit(_) => 1,
-                _ => 0,
-            };
-            let rest = stack.len() - taken;
-            let top = &stack[rest..];
-            let result = match emit {
+        for (position, emit) in emits.iter().enumerate() {
+            let result = match *emit {
                 Emit::Piece(index) => match pieces[usize::from(index)] {
                     Piece::Node(id) => self.values[id.index()].map(Operand::Reg),
                     Piece::Operand(operand) => Some(operand),
                 },
                 Emit::Value(index) => {
                     let (node, value) = constant(index);
-                    let names_symbol = node.op().info(self.target.target_ops()).payload == Payload::Symbol
+                    let names_symbol = node.op() != Op::Constant
+                        && node.op().info(self.target.target_ops()).payload == Payload::Symbol
                         && matches!(pieces[usize::from(index)], Piece::Node(_));
                     let symbol = names_symbol.then(|| Symbol::decode(node.imm()));
                     Some(symbol.map_or(Operand::Imm(value), Operand::Symbol))
@@ -232,38 +250,38 @@ impl Selection<'_> {
                 Emit::Imm(imm) => Some(Operand::Imm(imm)),
                 Emit::Physical(class, unit) => Some(Reg::physical(class, unit, Role::Use).into()),
                 Emit::Taken => Some(Operand::Successor(0)),
-                Emit::Flags(opcode, _) => {
-                    flags = Some((opcode, self.emitter.prepare(opcode, top)));
+                Emit::Flags(opcode, count) => {
+                    let mut inputs = stack.split_off(stack.len() - usize::from(count));
+                    emitter.prepare(opcode, &mut inputs);
+                    flags = Some((opcode, inputs));
                     None
                 }
-                Emit::Inst(opcode, _) => {
-                    let inputs = self.emitter.prepare(opcode, top);
+                Emit::Inst(opcode, count) => {
+                    let rest = stack.len() - usize::from(count);
+                    emitter.prepare(opcode, &mut stack[rest..]);
                     if let Some((opcode, inputs)) = flags.take() {
-                        self.emitter.emit_prepared(opcode, inputs);
+                        emitter.emit_prepared(opcode, &inputs);
                     }
-                    self.emit_inst(opcode, inputs, position + 1 == emits.len()).map(Operand::Reg)
+                    let result = match &stack[rest..] {
+                        inputs if machine.instr(opcode).is_pseudo => self.target.expand_pseudo(emitter, opcode, inputs),
+                        inputs if position + 1 == emits.len() => emitter.emit_prepared(opcode, inputs),
+                        inputs => emitter.emit_input(opcode, inputs),
+                    };
+                    stack.truncate(rest);
+                    result.map(Operand::Reg)
                 }
-                Emit::Part(class, offset) => top[0].reg().map(|reg| reg.part(class, offset).into()),
-                Emit::Fit(class) => top[0].reg().map(|reg| self.emitter.fit(reg, class).into()),
-                Emit::Sequence(class, _) => {
-                    let parts: SmallVec<[Reg; 4]> = top.iter().filter_map(Operand::reg).collect();
-                    Some(self.emitter.sequence(class, &parts).into())
+                Emit::Part(class, offset) => stack.pop()?.reg().map(|reg| reg.part(class, offset).into()),
+                Emit::Fit(class) => stack.pop()?.reg().map(|reg| emitter.fit(reg, class).into()),
+                Emit::Sequence(class, count) => {
+                    let parts = stack.drain(stack.len() - usize::from(count)..).filter_map(|part| part.reg());
+                    Some(emitter.sequence(class, &parts.collect::<SmallVec<[Reg; 4]>>()).into())
                 }
-                Emit::Undefined(class) => Some(self.emitter.undefined(class).into()),
+                Emit::Undefined(class) => Some(emitter.undefined(class).into()),
             };
-            stack.truncate(rest);
-            result.into_iter().for_each(|result| stack.push(result));
+            if let Some(result) = result {
+                stack.push(result);
+            }
         }
         stack.pop()?.reg()
-    }
-
-    fn emit_inst(&mut self, opcode: Opcode, inputs: Operands, is_root: bool) -> Option<Reg> {
-        if self.emitter.function.machine.instr(opcode).is_pseudo {
-            self.target.expand_pseudo(&mut self.emitter, opcode, &inputs)
-        } else if is_root {
-            self.emitter.emit_prepared(opcode, inputs).first().copied()
-        } else {
-            self.emitter.emit_input(opcode, inputs)
-        }
     }
 }

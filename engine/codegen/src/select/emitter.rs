@@ -28,17 +28,19 @@ impl Emitter {
 
     /// Emits an instruction, and gives its results.
     pub fn emit(&mut self, opcode: Opcode, inputs: &[Operand]) -> SmallVec<[Reg; 2]> {
-        let inputs = self.prepare(opcode, inputs);
-        self.emit_prepared(opcode, inputs)
+        let mut inputs = Operands::from_slice(inputs);
+        self.prepare(opcode, &mut inputs);
+        self.emit_prepared(opcode, &inputs);
+        let results = self.insts[self.insts.len() - 1].regs().take(self.function.machine.instr(opcode).result_count());
+        results.map(|result| Reg { unit: None, role: Role::Use, ..result }).collect()
     }
 
     /// The `class` that consists of `parts`, side by side. With one part this is a copy.
     pub fn sequence(&mut self, class: Class, parts: &[Reg]) -> Reg {
-        let inputs = Inst::new(Opcode::COPY, parts.iter().map(|&part| part.into()));
-        self.share(inputs, class, |emitter, mut copy| {
-            let result = emitter.function.new_reg(class);
-            copy.operands.insert(0, result.with_role(Role::Def).into());
-            emitter.insts.push(copy);
+        let parts = parts.iter().map(|&part| part.into());
+        *self.shared.entry((Inst::new(Opcode::COPY, parts.clone()), class)).or_insert_with(|| {
+            let result = self.function.new_reg(class);
+            self.insts.push(Inst::new(Opcode::COPY, [result.with_role(Role::Def).into()].into_iter().chain(parts)));
             result
         })
     }
@@ -50,9 +52,10 @@ impl Emitter {
     }
 
     /// `reg` as a `class`, copied if it lies in another bank.
+    #[inline]
     pub fn fit(&mut self, reg: Reg, class: Class) -> Reg {
         let machine = self.function.machine;
-        if machine.class(reg.class).bank == machine.class(class).bank {
+        if reg.class == class || machine.class(reg.class).bank == machine.class(class).bank {
             Reg { class, ..reg }
         } else {
             self.sequence(class, &[reg])
@@ -60,59 +63,52 @@ impl Emitter {
     }
 
     /// The part of a pattern's result that computes an input. Equal ones are emitted once.
-    pub(super) fn emit_input(&mut self, opcode: Opcode, inputs: Operands) -> Option<Reg> {
+    pub(super) fn emit_input(&mut self, opcode: Opcode, inputs: &[Operand]) -> Option<Reg> {
         let desc = self.function.machine.instr(opcode);
         match desc.operands.first() {
             Some(&(Role::Def, Some(class))) if !desc.has_effect() && !desc.may_load && desc.uses.is_empty() => {
-                let inst = Inst { opcode, operands: inputs };
-                Some(self.share(inst, class, |emitter, inst| emitter.emit_prepared(opcode, inst.operands)[0]))
+                let key = (Inst { opcode, operands: Operands::from_slice(inputs) }, class);
+                let result = self.shared.get(&key).copied().or_else(|| self.emit_prepared(opcode, inputs))?;
+                self.shared.insert(key, result);
+                Some(result)
             }
-            _ => self.emit_prepared(opcode, inputs).first().copied(),
+            _ => self.emit_prepared(opcode, inputs),
         }
-    }
-
-    fn share(&mut self, inputs: Inst, class: Class, emit: impl FnOnce(&mut Self, Inst) -> Reg) -> Reg {
-        let key = (inputs, class);
-        self.shared.get(&key).copied().unwrap_or_else(|| {
-            let result = emit(self, key.0.clone());
-            self.shared.insert(key, result);
-            result
-        })
     }
 
     /// Emits whatever copies the inputs need.
-    pub(super) fn prepare(&mut self, opcode: Opcode, inputs: &[Operand]) -> Operands {
+    #[inline]
+    pub(super) fn prepare(&mut self, opcode: Opcode, inputs: &mut [Operand]) {
         let desc = self.function.machine.instr(opcode);
-        let wanted = &desc.operands[desc.result_count()..];
-        debug_assert_eq!(wanted.len(), inputs.len(), "inputs of {}", desc.name);
-        let prepare = |(&input, &(role, class)): (&Operand, &(Role, Option<Class>))| match (input, class) {
-            (Operand::Reg(reg), Some(class)) if reg.vreg.is_some() => {
-                let reg = self.fit(reg, class);
-                self.constrain(reg, role).into()
+        debug_assert_eq!(desc.operands.len() - desc.result_count(), inputs.len(), "inputs of {}", desc.name);
+        let wanted = &desc.operands[desc.operands.len() - inputs.len()..];
+        for (input, &(role, class)) in inputs.iter_mut().zip(wanted) {
+            if let (Operand::Reg(reg), Some(class)) = (input, class)
+                && reg.vreg.is_some()
+            {
+                let fitted = self.fit(*reg, class);
+                *reg = self.constrain(fitted, role);
             }
-            _ => input,
-        };
-        let mut operands = Operands::new();
-        inputs.iter().zip(wanted).map(prepare).for_each(|operand| operands.push(operand));
-        operands
-    }
-
-    pub(super) fn emit_prepared(&mut self, opcode: Opcode, mut operands: Operands) -> SmallVec<[Reg; 2]> {
-        let desc = self.function.machine.instr(opcode);
-        let mut results = SmallVec::<[Reg; 2]>::new();
-        for (role, class) in
-            desc.operands[..desc.result_count()].iter().filter_map(|&(role, class)| Some((role, class?)))
-        {
-            self.computed.resize(self.function.vregs.len(), false);
-            self.computed.push(true);
-            let result = self.function.new_reg(class);
-            operands.insert(results.len(), self.constrain(result, role).into());
-            results.push(result);
         }
-        self.insts.push(Inst { opcode, operands });
-        results
     }
 
+    /// Gives the first result.
+    pub(super) fn emit_prepared(&mut self, opcode: Opcode, inputs: &[Operand]) -> Option<Reg> {
+        let (desc, mut first) = (self.function.machine.instr(opcode), None);
+        let mut operands = Operands::new();
+        for &(role, class) in &desc.operands[..desc.operands.len() - inputs.len()] {
+            let result = self.function.new_reg(class?);
+            self.computed.resize(self.function.vregs.len() - 1, false);
+            self.computed.push(true);
+            operands.push(self.constrain(result, role).into());
+            first = first.or(Some(result));
+        }
+        inputs.iter().for_each(|&input| operands.push(input));
+        self.insts.push(Inst { opcode, operands });
+        first
+    }
+
+    #[inline]
     fn constrain(&self, reg: Reg, role: Role) -> Reg {
         match *self.function.machine.class(reg.class).members {
             [only] => Reg { unit: Some(only), role, ..reg },

@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -10,7 +11,7 @@ use super::tables::Piece;
 use crate::Target;
 use crate::Ty;
 use crate::combine::known::{Known, KnownBits};
-use crate::dag::{Annex, Base, Cond, Dag, Effect, Memory, NodeId, Op, OpInfo, Symbol, intern};
+use crate::dag::{Annex, Base, Cond, Dag, Effect, Memory, Node, NodeId, Op, OpInfo, Symbol, intern};
 
 pub(crate) struct Facts<'a> {
     pub(super) dag: &'a Dag,
@@ -30,26 +31,26 @@ pub(crate) struct Facts<'a> {
     /// The root of the pattern that is being tried.
     pub(super) root: Cell<NodeId>,
     /// Links each node that sets flags with the one whose value its instruction may give, and back.
-    pub(super) twins: FxHashMap<NodeId, NodeId>,
+    pub(super) twins: SecondaryMap<NodeId, PackedOption<NodeId>>,
     /// For flags, the node at which they are set, if there is only one such place.
-    pub(super) places: RefCell<FxHashMap<NodeId, Option<NodeId>>>,
+    places: Vec<Cell<PackedOption<NodeId>>>,
 }
 
 impl<'a> Facts<'a> {
     pub(crate) fn new(dag: &'a Dag, target: &'a dyn Target) -> Self {
-        let (mut block_start, mut writes, mut count) =
-            (Vec::with_capacity(dag.node_count()), Vec::with_capacity(dag.node_count()), 0);
-        for block in dag.order.iter().map(|&block| &dag.blocks[block]) {
-            let first = block.nodes().next().unwrap_or_default();
-            for id in block.nodes() {
-                block_start.push(first);
-                writes.push(count);
-                count += u32::from(dag[id].effect == Effect::Writes);
-            }
+        let (mut block_start, mut count) = (Vec::with_capacity(dag.node_count()), 0);
+        for nodes in dag.order.iter().map(|&block| dag.blocks[block].nodes()) {
+            block_start.extend(std::iter::repeat_n(NodeId::from_u32(block_start.len() as u32), nodes.len()));
         }
+        let count_before = |node: &Node| {
+            let after = count + u32::from(node.effect == Effect::Writes);
+            std::mem::replace(&mut count, after)
+        };
+        let writes = dag.nodes().iter().map(count_before).collect();
         let (uses, annex) = (dag.use_counts(), RefCell::new(dag.annex.clone()));
         let twins = find_twins(dag, &uses, &block_start, target.target_ops());
-        let (divergent, follows_change, known, root, places) = Default::default();
+        let (divergent, follows_change, known, root) = Default::default();
+        let places = vec![Cell::default(); dag.node_count()];
         let needed = dag.nodes().iter().map(|node| Cell::new(node.effect == Effect::Writes)).collect();
         Facts {
             dag,
@@ -86,7 +87,13 @@ impl<'a> Facts<'a> {
 
     /// Where the instructions of a root end up.
     pub(super) fn place(&self, root: NodeId) -> Option<NodeId> {
-        if self.dag[root].ty == Ty::FLAGS { *self.places.borrow().get(&root)? } else { Some(root) }
+        if self.dag[root].ty == Ty::FLAGS { self.places[root.index()].get().expand() } else { Some(root) }
+    }
+
+    /// Records that the pattern of `reader` needs `flags`.
+    pub(super) fn read_flags_at(&self, flags: NodeId, reader: NodeId) {
+        let is_first = !self.needed[flags.index()].replace(true);
+        self.places[flags.index()].set(self.place(reader).filter(|_| is_first).into());
     }
 
     pub(crate) fn node(&self, id: NodeId) -> Matched<'_> {
@@ -94,17 +101,37 @@ impl<'a> Facts<'a> {
     }
 }
 
-fn find_twins(dag: &Dag, uses: &[u32], block_start: &[NodeId], ops: &'static [OpInfo]) -> FxHashMap<NodeId, NodeId> {
-    let live = || dag.ids().filter(|id| uses[id.index()] > 0);
+fn find_twins(
+    dag: &Dag,
+    uses: &[u32],
+    block_start: &[NodeId],
+    ops: &'static [OpInfo],
+) -> SecondaryMap<NodeId, PackedOption<NodeId>> {
     let key = |op: Op, id: NodeId| (op, dag.args(id), block_start[id.index()]);
-    let setters = live().filter(|&id| dag[id].ty == Ty::FLAGS);
-    let wanted: FxHashMap<_, _> = setters.filter_map(|id| Some((key(dag[id].op.info(ops).twin?, id), id))).collect();
-    let mut ops: Vec<_> = wanted.keys().map(|key| key.0).collect();
-    ops.sort_unstable_by_key(|op| op.index());
-    ops.dedup();
-    let pairs =
-        live().filter(|&id| ops.contains(&dag[id].op)).filter_map(|id| Some((id, *wanted.get(&key(dag[id].op, id))?)));
-    pairs.flat_map(|(value, flags)| [(value, flags), (flags, value)]).collect()
+    // Twins share their first operand. It gets a bit for each operation that flags on it have as a twin.
+    let (mut marks, bit) = (vec![0u32; dag.node_count()], |op: Op| 1 << (op.index() % 32));
+    let mut setters = Vec::new();
+    for (id, node) in dag.ids().zip(dag.nodes()).filter(|(id, node)| node.ty == Ty::FLAGS && uses[id.index()] > 0) {
+        if let (Some(twin), Some(first)) = (node.op.info(ops).twin, dag.args_of(node).first())
+            && uses[first.index()] > 1
+        {
+            marks[first.index()] |= bit(twin);
+            setters.push((twin, id));
+        }
+    }
+    let is_marked = |&id: &NodeId| {
+        dag.args(id).first().is_some_and(|first| marks[first.index()] & bit(dag[id].op) != 0) && uses[id.index()] > 0
+    };
+    let values: FxHashMap<_, _> = dag.ids().filter(is_marked).map(|id| (key(dag[id].op, id), id)).collect();
+    let mut twins = SecondaryMap::new();
+    for (twin, flags) in setters.into_iter().take_while(|_| !values.is_empty()) {
+        if let Some(&value) = values.get(&key(twin, flags)) {
+            let earlier: PackedOption<NodeId> = std::mem::replace(&mut twins[value], flags.into());
+            earlier.map(|earlier| twins[earlier] = None.into());
+            twins[flags] = value.into();
+        }
+    }
+    twins
 }
 
 /// A node, as predicates and complex patterns see it.
@@ -131,10 +158,12 @@ impl<'a> Matched<'a> {
         self.facts.dag[self.id].imm
     }
 
+    #[inline]
     pub fn memory(self) -> Memory {
         Memory::decode(self.imm())
     }
 
+    #[inline]
     pub fn arg(self, index: usize) -> Matched<'a> {
         self.facts.node(self.facts.dag.args(self.id)[index])
     }
@@ -211,7 +240,7 @@ impl<'a> Matched<'a> {
 
     /// For flags: whether the value of their twin is wanted too. A pattern whose instruction has a result gives it.
     pub fn has_twin(self) -> bool {
-        self.facts.twins.contains_key(&self.id)
+        self.facts.twins[self.id].is_some()
     }
 
     /// The root of the pattern that is being tried.

@@ -9,6 +9,7 @@ pub mod tables;
 pub use emitter::Emitter;
 pub(crate) use facts::Facts;
 pub use facts::Matched;
+use matcher::Matcher;
 use tables::{Emit, Pattern, Piece, Selector};
 
 use crate::dag::{Dag, NodeId, Op};
@@ -22,16 +23,16 @@ pub(crate) fn select(
     dag: &Dag,
     target: &dyn Target,
     in_vector: Vec<bool>,
-    on_select: &dyn Fn(u32),
+    on_select: Option<&(dyn Fn(u32) + Sync)>,
 ) -> Result<Function, Unsupported> {
     let mut facts = Facts::new(dag, target);
     facts.divergent = in_vector;
     let cover = choose_patterns(&facts, target)?;
-    cover.choices.iter().for_each(|choice| {
-        if let Choice::Pattern(pattern, _) = choice {
+    for choice in on_select.map_or(&[][..], |_| &cover.choices) {
+        if let (Choice::Pattern(pattern, _), Some(on_select)) = (choice, on_select) {
             on_select(pattern.source);
         }
-    });
+    }
     Ok(emit::emit(&facts, target, &cover))
 }
 
@@ -61,55 +62,29 @@ fn choose_patterns(facts: &Facts<'_>, target: &dyn Target) -> Result<Cover, Unsu
     for edge in dag.order.iter().flat_map(|&block| &dag.blocks[block].successors) {
         edge.args.iter().copied().for_each(need);
     }
-    let mut cover =
-        Cover { choices: vec![Choice::Unneeded; dag.node_count()], pieces: Vec::with_capacity(4 * dag.node_count()) };
+    let mut choices = vec![Choice::Unneeded; dag.node_count()];
+    let mut matcher = Matcher::new(selector, predicates, 3 * dag.node_count());
     for id in dag.ids().rev() {
         if !facts.needed[id.index()].get() {
             continue;
         }
         if is_built_in(dag[id].op) {
             dag.args(id).iter().copied().for_each(need);
-            cover.choices[id.index()] = Choice::BuiltIn;
+            choices[id.index()] = Choice::BuiltIn;
             continue;
         }
-        let base = cover.pieces.len();
-        let pattern = best_pattern(selector, predicates, facts.node(id), &mut cover.pieces).ok_or_else(|| {
+        let base = matcher.pieces.len();
+        let pattern = matcher.best(facts.node(id)).ok_or_else(|| {
             Unsupported(format!("`{}`, which no pattern selects", dag.display_node(id, target.target_ops())))
         })?;
-        inputs(selector, pattern, &cover.pieces[base..]).for_each(need);
+        inputs(selector, pattern, &matcher.pieces[base..]).for_each(need);
         passed_registers(dag, id).for_each(|(value, _)| need(value));
-        if let Some(flags) = flags_read(selector, pattern, &cover.pieces[base..]) {
-            need(flags);
-            let place = facts.place(id);
-            facts.places.borrow_mut().entry(flags).and_modify(|several| *several = None).or_insert(place);
+        if let Some(flags) = flags_read(selector, pattern, &matcher.pieces[base..]) {
+            facts.read_flags_at(flags, id);
         }
-        cover.choices[id.index()] = Choice::Pattern(pattern, base as u32);
+        choices[id.index()] = Choice::Pattern(pattern, base as u32);
     }
-    Ok(cover)
-}
-
-/// Appends its pieces to `pieces`.
-fn best_pattern(
-    selector: &Selector,
-    predicates: u128,
-    root: Matched<'_>,
-    pieces: &mut Vec<Piece>,
-) -> Option<&'static Pattern> {
-    let operands = [0, 1].map(|index| root.facts.dag.args(root.id).get(index).map(|&arg| root.facts.dag[arg].op));
-    let may_match = |pattern: &&Pattern| {
-        let fits = |index: usize| {
-            let wanted = pattern.operands[index];
-            wanted.is_none() || wanted == operands[index] || wanted == Some(Op::VectorConstant)
-        };
-        fits(0) && fits(1) && pattern.requires & !predicates == 0
-    };
-    let mut best_for = |op| {
-        selector
-            .candidates(op, root.ty())
-            .filter(may_match)
-            .find(|pattern| matcher::try_pattern(selector, pattern, root, pieces))
-    };
-    root.is_constant_vector().then(|| best_for(Op::VectorConstant)).flatten().or_else(|| best_for(root.op()))
+    Ok(Cover { choices, pieces: matcher.pieces })
 }
 
 /// Whether a pattern matches the node, with the block's parameters `divergent` or not.
@@ -118,12 +93,15 @@ pub(crate) fn has_pattern(dag: &Dag, id: NodeId, target: &dyn Target, divergent:
     if target.lane_masks().is_some() {
         facts.divergent = divergence::analyze(dag, target, |id| divergent && dag[id].op == Op::Param).in_vector;
     }
-    best_pattern(&target.machine().selector, target.predicates(), facts.node(id), &mut Vec::new()).is_some()
+    Matcher::new(&target.machine().selector, target.predicates(), 0).best(facts.node(id)).is_some()
 }
 
 /// The values that a call or a return needs in fixed registers.
+#[inline]
 fn passed_registers(dag: &Dag, id: NodeId) -> impl Iterator<Item = (NodeId, Unit)> {
-    let wrappers = dag.args(id).iter().filter(|&&arg| dag[arg].op == Op::InRegister);
+    let takes_registers = matches!(dag[id].op, Op::Call | Op::TailCall | Op::Return);
+    let wrappers =
+        if takes_registers { dag.args(id) } else { &[] }.iter().filter(|&&arg| dag[arg].op == Op::InRegister);
     wrappers.map(|&arg| (dag.args(arg)[0], Unit(dag[arg].imm as u16))).filter(|&(value, _)| dag[value].op != Op::Undef)
 }
 

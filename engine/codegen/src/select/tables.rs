@@ -12,8 +12,8 @@ use crate::mir::{Class, Opcode, Operand, Unit};
 /// One check of a pattern. Matching keeps a list of pieces, the root first; a `u8` is an index into that list.
 #[derive(Clone, Copy)]
 pub enum Step {
-    /// Adds that operand of the node.
-    Operand(u8, u8),
+    /// Adds that operand of the node, which has that type unless it is `void`.
+    Operand(u8, u8, Ty),
     /// Adds the node's immediate.
     Immediate(u8),
     /// Adds what that complex pattern makes of the node, given the node's user.
@@ -23,7 +23,6 @@ pub enum Step {
         pattern: u16,
     },
     Op(u8, Op),
-    Type(u8, Ty),
     /// The node is this constant, in every lane.
     Constant(u8, i64),
     ImmediateIs(u8, u64),
@@ -60,11 +59,21 @@ pub enum Emit {
     Undefined(Class),
 }
 
+/// What a pattern asks of its root's first two operands, which rules out most patterns at a glance.
+pub struct Shape {
+    /// The [`Op::index`] of each, in 16 bits.
+    pub operations: u32,
+    /// Which of the two matter.
+    pub mask: u32,
+}
+
+impl Shape {
+    pub(crate) fn fits(&self, operations: u32) -> bool {
+        operations & self.mask == self.operations
+    }
+}
+
 pub struct Pattern {
-    /// The root's type.
-    pub ty: Ty,
-    /// What the root's first operands must be, which rules out most patterns at a glance.
-    pub operands: [Option<Op>; 2],
     /// One bit for each subtarget predicate that must hold.
     pub requires: u128,
     pub steps: Range<u32>,
@@ -101,9 +110,13 @@ pub type Transform = fn(Matched<'_>, i64) -> i64;
 pub type ComplexPattern = fn(Matched<'_>, Matched<'_>) -> Option<Pieces>;
 
 pub struct Selector {
-    /// Sorted by root operation, then by root type, then best first.
+    /// Sorted by root operation, then by types, then best first.
     pub patterns: &'static [Pattern],
-    /// Where the patterns of each operation start, and where the last ones end.
+    pub shapes: &'static [Shape],
+    /// The runs of them that have one operation and the same types: the root's, and its first operand's or `void` for
+    /// any.
+    pub groups: &'static [([Ty; 2], Range<u32>)],
+    /// Where the groups of each operation start, and where the last ones end.
     pub starts: &'static [u32],
     pub steps: &'static [Step],
     pub emits: &'static [Emit],
@@ -117,6 +130,8 @@ pub struct Selector {
 impl Selector {
     pub const EMPTY: Selector = Selector {
         patterns: &[],
+        shapes: &[],
+        groups: &[],
         starts: &[],
         steps: &[],
         emits: &[],
@@ -127,11 +142,10 @@ impl Selector {
     };
 
     /// The patterns for a root, best first.
-    pub fn candidates(&self, op: Op, ty: Ty) -> impl Iterator<Item = &'static Pattern> + use<> {
-        let patterns = &self.patterns[self.starts[op.index()] as usize..self.starts[op.index() + 1] as usize];
-        patterns[patterns.partition_point(|pattern| pattern.ty < ty)..]
-            .iter()
-            .take_while(move |pattern| pattern.ty == ty)
+    pub(crate) fn candidates(&self, op: Op, ty: Ty, first_operand: Ty) -> Range<usize> {
+        let groups = &self.groups[self.starts[op.index()] as usize..self.starts[op.index() + 1] as usize];
+        let group = groups.iter().find(|&&([root, first], _)| root == ty && (first == Ty::VOID || first == first_operand));
+        group.map_or(0..0, |(_, run)| run.start as usize..run.end as usize)
     }
 
     pub(crate) fn steps(&self, pattern: &Pattern) -> &'static [Step] {

@@ -16,6 +16,8 @@ pub(super) struct Written {
 pub(super) struct AttributeTables {
     ids: FxHashMap<Written, AttrsId>,
     groups: FxHashMap<u32, Vec<Attribute>>,
+    /// The set that most arguments have.
+    no_undef: Option<AttrsId>,
 }
 
 impl Parser<'_> {
@@ -33,8 +35,14 @@ impl Parser<'_> {
         if !matches!(self.token, Token::Word(_) | Token::String(_) | Token::AttrGroup(_)) {
             return Ok(AttrsId::EMPTY);
         }
-        let written = self.written_attrs()?;
-        Ok(self.intern_attrs(written))
+        match (self.token, self.attributes.no_undef) {
+            (Token::Word("ptr" | "void"), _) => Ok(AttrsId::EMPTY),
+            (Token::Word("noundef"), Some(known)) if self.lexer.precedes_operand() => {
+                self.advance();
+                Ok(known)
+            }
+            _ => self.written_attrs().map(|written| self.intern_attrs(written)),
+        }
     }
 
     pub(super) fn intern_attrs(&mut self, written: Written) -> AttrsId {
@@ -42,7 +50,13 @@ impl Parser<'_> {
             return AttrsId::EMPTY;
         }
         let sets = &mut self.module.attributes;
-        *self.attributes.ids.entry(written).or_insert_with_key(|new| sets.push(AttrSet(new.attributes.to_vec())))
+        *self.attributes.ids.entry(written).or_insert_with_key(|new| {
+            let id = sets.push(AttrSet(new.attributes.to_vec()));
+            if new.groups.is_empty() && new.attributes[..] == [Attribute::Flag(Attr::NoUndef)] {
+                self.attributes.no_undef = Some(id);
+            }
+            id
+        })
     }
 
     pub(super) fn written_attrs(&mut self) -> Result<Written> {

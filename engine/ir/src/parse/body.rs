@@ -3,6 +3,7 @@
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 
+use super::lexer::Ident;
 use super::{Name, Parser, Result, Token, fail};
 use crate::{Block, BlockId, Function, Inst, InstId, InstKind, Position, TypeId, Value};
 
@@ -23,6 +24,12 @@ struct Pending<T> {
     definition: Option<T>,
 }
 
+impl<T> Pending<T> {
+    fn is_defined(&self) -> bool {
+        self.definition.is_some()
+    }
+}
+
 /// The state for one function. It is kept between functions for the sake of its allocations.
 #[derive(Default)]
 pub(super) struct Body<'a> {
@@ -33,6 +40,9 @@ pub(super) struct Body<'a> {
     forward_values: Vec<Pending<Value>>,
     blocks: PrimaryMap<BlockId, Pending<BlockId>>,
     insts: Vec<Inst>,
+    /// Those that name blocks, or that may use a value before its definition.
+    unfinished: Vec<usize>,
+    has_forward_use: bool,
 }
 
 impl<'a> Body<'a> {
@@ -44,9 +54,10 @@ impl<'a> Body<'a> {
         self.next_number = 0;
         self.forward_values.clear();
         self.blocks.clear();
+        self.unfinished.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, name: &Name<'a>) -> Option<Local> {
         match *name {
             Name::Number(number @ ..Self::DENSE_NUMBERS) => *self.numbered.get(number as usize)?,
@@ -54,11 +65,13 @@ impl<'a> Body<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, name: Name<'a>, local: Local) {
         match name {
             Name::Number(number @ ..Self::DENSE_NUMBERS) => {
-                self.numbered.resize(self.numbered.len().max(number as usize + 1), None);
+                if self.numbered.len() <= number as usize {
+                    self.numbered.resize(number as usize + 64, None);
+                }
                 self.numbered[number as usize] = Some(local);
             }
             _ => _ = self.named.insert(name, local),
@@ -66,7 +79,7 @@ impl<'a> Body<'a> {
     }
 
     /// The name of a definition: unnamed ones take the next number. Numbers may leave gaps, but must ascend.
-    #[inline]
+    #[inline(always)]
     fn claim(&mut self, name: Option<Name<'a>>, position: Position) -> Result<Name<'a>> {
         let name = name.filter(|name| name.text() != Some("")).unwrap_or(Name::Number(self.next_number));
         if let Name::Number(number) = name {
@@ -92,6 +105,9 @@ impl<'a> Body<'a> {
 
     /// An error for the first name that was used and never defined.
     fn check_defined(&self) -> Result<()> {
+        if self.forward_values.iter().all(Pending::is_defined) && self.blocks.values().all(Pending::is_defined) {
+            return Ok(());
+        }
         let first_use = |local| match local {
             Local::Value(Value::Param(index @ FORWARD..), _) => {
                 Some(self.forward_values[(index - FORWARD) as usize].first_use)
@@ -124,10 +140,27 @@ impl<'a> Parser<'a> {
     /// A value of a known type.
     #[inline]
     pub(super) fn value(&mut self, ty: TypeId) -> Result<Value> {
-        let Token::Local(ident) = self.token else { return self.constant(ty).map(Value::Const) };
+        match self.token {
+            Token::Local(Ident::Number(number))
+                if let Some(&Some(Local::Value(value, found))) = self.body.numbered.get(number as usize)
+                    && found == ty =>
+            {
+                self.body.has_forward_use |= matches!(value, Value::Param(FORWARD..));
+                self.advance();
+                Ok(value)
+            }
+            Token::Local(ident) => self.local_value(ident, ty),
+            _ => self.constant(ty).map(Value::Const),
+        }
+    }
+
+    #[inline(never)]
+    fn local_value(&mut self, ident: Ident<'a>, ty: TypeId) -> Result<Value> {
         let position = self.position();
         let name = self.name(ident)?;
-        match self.body.get(&name) {
+        let local = self.body.get(&name);
+        self.body.has_forward_use |= matches!(local, None | Some(Local::Value(Value::Param(FORWARD..), _)));
+        match local {
             Some(Local::Value(value, found)) if found == ty => Ok(value),
             Some(Local::Value(_, found)) => self.wrong_type(&name, found, ty, position),
             Some(Local::Block(_)) => self.wrong_type(&name, TypeId::LABEL, ty, position),
@@ -220,7 +253,7 @@ impl<'a> Parser<'a> {
         self.body.check_defined()?;
         let mut insts = Vec::with_capacity(self.body.insts.len());
         insts.append(&mut self.body.insts);
-        insts.iter_mut().for_each(|inst| self.body.patch(&mut inst.kind));
+        self.body.unfinished.iter().for_each(|&index| self.body.patch(&mut insts[index].kind));
         function.insts = insts.into();
         Ok(numbered)
     }
@@ -251,6 +284,9 @@ impl<'a> Parser<'a> {
             (_, name) => self.define(name, Value::Inst(InstId::new(self.body.insts.len())), ty, position)?,
         };
         let is_terminator = kind.is_terminator();
+        if std::mem::take(&mut self.body.has_forward_use) || is_terminator || matches!(kind, InstKind::Phi(_)) {
+            self.body.unfinished.push(self.body.insts.len());
+        }
         self.body.insts.push(Inst { kind, ty, flags, name, metadata, position });
         Ok(is_terminator)
     }

@@ -33,11 +33,19 @@ impl Parser<'_> {
     }
 
     /// Reads those of the `allowed` flags that come next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
+        match self.token {
+            Token::Word("ptr" | "void") => Flags::empty(),
+            Token::Word(_) if !allowed.is_empty() => self.flag_words(allowed),
+            _ => Flags::empty(),
+        }
+    }
+
+    fn flag_words(&mut self, allowed: Flags) -> Flags {
         let mut flags = Flags::empty();
         while let Some(flag) = self.eat_keyword(|word| {
-            Flags::KEYWORDS.iter().find(|(text, flag)| allowed.contains(*flag) && *text == word).map(|it| it.1)
+            Flags::KEYWORDS.iter().find(|(text, _)| *text == word).map(|it| it.1).filter(|&flag| allowed.contains(flag))
         }) {
             flags |= flag;
         }

@@ -14,6 +14,17 @@ impl Parser<'_> {
     }
 
     pub(super) fn constant(&mut self, ty: TypeId) -> Result<ConstId> {
+        let Token::Int(digits) = self.token else { return self.any_constant(ty) };
+        let Ok(number) = digits.parse() else { return self.any_constant(ty) };
+        if let Some(&known) = self.numbers.get(&(ty, number)) {
+            self.advance();
+            return Ok(known);
+        }
+        self.any_constant(ty).inspect(|&id| _ = self.numbers.insert((ty, number), id))
+    }
+
+    #[inline(never)]
+    fn any_constant(&mut self, ty: TypeId) -> Result<ConstId> {
         let kind = match (self.token, &self.module.types[ty]) {
             (Token::Int(digits), &Type::Int(bits)) => ConstKind::Int(self.decimal(digits, bits)?),
             (Token::Float(text), &Type::Float(format)) => match float_bits(text, format) {

@@ -59,13 +59,13 @@ pub(super) struct Lexer<'a> {
     line: u32,
     line_start: usize,
     start: usize,
-    /// Where the last token began.
-    pub(super) position: Position,
+    /// Where the last token began, if it spans lines.
+    long_token: Position,
 }
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a [u8]) -> Self {
-        Self { text, at: 0, line: 1, line_start: 0, start: 0, position: Position::default() }
+        Self { text, at: 0, line: 1, line_start: 0, start: 0, long_token: Position::default() }
     }
 
     /// The last token as it was written.
@@ -73,10 +73,68 @@ impl<'a> Lexer<'a> {
         &self.text[self.start..self.at]
     }
 
-    pub(super) fn next(&mut self) -> Token<'a> {
+    /// Moves on to the next token. The commonest are found here, without a call.
+    #[inline(never)]
+    pub(super) fn advance(&mut self, token: &mut Token<'a>) {
+        let text = self.text;
+        let (at, first) = match text[self.at..] {
+            [b' ', first, ..] => (self.at + 1, first),
+            [b'\n', b' ', b' ', first, ..] => {
+                (self.line, self.line_start) = (self.line + 1, self.at + 1);
+                (self.at + 3, first)
+            }
+            [first, ..] => (self.at, first),
+            [] => (self.at, 0),
+        };
+        (self.start, self.at) = (at, at + 1);
+        match first {
+            b'a'..=b'z' => *token = self.word(),
+            b',' | b'=' | b'(' | b')' | b'[' | b']' => *token = Token::Punct(first),
+            b'%' if self.peek().is_ascii_digit() => match self.decimal() {
+                Ok(number) => *token = Token::Local(Ident::Number(number)),
+                Err(reason) => *token = Token::Invalid(reason),
+            },
+            b'0'..=b'9' => self.digits(token),
+            _ => self.any_token(token),
+        }
+    }
+
+    /// Where the last token began.
+    #[inline]
+    pub(super) fn position(&self) -> Position {
+        match self.start.checked_sub(self.line_start) {
+            Some(before) => Position { line: self.line, column: before as u32 + 1 },
+            None => self.long_token,
+        }
+    }
+
+    /// Whether the last token, if it is a type, is all of that type: an operand or an attribute follows.
+    #[inline]
+    pub(super) fn ends_type(&self) -> bool {
+        matches!(self.text[self.at..], [b',', ..] | [b' ', b'%' | b'@' | b'0'..=b'9' | b'-' | b'n' | b'[', ..])
+    }
+
+    /// Whether a name or a number comes next.
+    #[inline]
+    pub(super) fn precedes_operand(&self) -> bool {
+        matches!(self.text[self.at..], [b' ', b'%' | b'@' | b'0'..=b'9', ..])
+    }
+
+    #[inline(never)]
+    fn digits(&mut self, token: &mut Token<'a>) {
+        *token = self.number();
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self, token: &mut Token<'a>) {
+        self.at = self.start;
         self.skip_blanks();
         self.start = self.at;
-        self.position = Position { line: self.line, column: (self.at - self.line_start + 1) as u32 };
+        self.long_token = self.position();
+        *token = self.token();
+    }
+
+    fn token(&mut self) -> Token<'a> {
         let Some(&first) = self.text.get(self.at) else { return Token::End };
         if first.is_ascii_alphabetic() || first == b'_' || first == b'.' {
             return self.word();
@@ -112,6 +170,7 @@ impl<'a> Lexer<'a> {
     /// After a `(`, skips through the matching `)` and returns what is between them.
     pub(super) fn skip_parenthesized(&mut self) -> Option<&'a [u8]> {
         let (start, mut depth) = (self.at, 1usize);
+        self.long_token = self.position();
         while depth > 0 {
             let byte = *self.text.get(self.at)?;
             self.at += 1;
@@ -172,11 +231,10 @@ impl<'a> Lexer<'a> {
         self.at = end;
     }
 
-    /// Takes the ASCII bytes that `accept`s, and returns the text from `start` through them.
-    #[inline]
+    /// Takes the bytes that `accept`s, which must be ASCII, and returns the text from `start` through them.
+    #[inline(always)]
     fn take(&mut self, start: usize, accept: impl Fn(u8) -> bool) -> &'a str {
-        let rest = &self.text[self.at..];
-        self.at += rest.iter().position(|&byte| !(byte.is_ascii() && accept(byte))).unwrap_or(rest.len());
+        self.at += count_while(&self.text[self.at..], accept);
         let bytes = &self.text[start..self.at];
         debug_assert!(bytes.is_ascii());
         // SAFETY: the bytes just taken are ASCII, and callers pass a `start` after which they have matched only
@@ -184,22 +242,30 @@ impl<'a> Lexer<'a> {
         unsafe { str::from_utf8_unchecked(bytes) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn name(&mut self, start: usize) -> &'a str {
         self.take(start, |byte| NAME_BYTES[usize::from(byte)])
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self) -> Token<'a> {
         let word = self.name(self.start);
         if self.eat(b':') {
             return Token::Label(Ident::Plain(word));
         }
-        let [b'i', b'0'..=b'9', ..] = word.as_bytes() else { return Token::Word(word) };
-        let digits = 1 + word[1..].bytes().take_while(u8::is_ascii_digit).count();
+        match word.as_bytes() {
+            b"i32" => Token::IntType(32),
+            b"i64" => Token::IntType(64),
+            [b'i', b'0'..=b'9', ..] => self.int_type(),
+            _ => Token::Word(word),
+        }
+    }
+
+    #[inline(always)]
+    fn int_type(&mut self) -> Token<'a> {
         // LLVM ends the token at the last digit, so `i32-1` and `i1false` are two.
-        self.at = self.start + digits;
-        word[1..digits].parse().map_or(Token::Invalid("the integer type is too wide"), Token::IntType)
+        self.at = self.start + 1;
+        self.decimal().map_or(Token::Invalid("the integer type is too wide"), Token::IntType)
     }
 
     /// With the colon next, the label that began at the token's start.
@@ -210,7 +276,6 @@ impl<'a> Lexer<'a> {
         Token::Label(number.map_or(Ident::Quoted(text), Ident::Number))
     }
 
-    #[inline]
     fn ident(&mut self) -> Result<Ident<'a>, &'static str> {
         match self.peek() {
             b'0'..=b'9' => self.decimal().map(Ident::Number),
@@ -223,12 +288,14 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
     fn decimal(&mut self) -> Result<u32, &'static str> {
-        let mut number = 0u64;
-        while let digit @ b'0'..=b'9' = self.peek() {
+        let (mut number, mut at) = (0u64, self.at);
+        while let Some(digit @ b'0'..=b'9') = self.text.get(at) {
             number = (10 * number + u64::from(digit - b'0')).min(1 << 31);
-            self.at += 1;
+            at += 1;
         }
+        self.at = at;
         if number < 1 << 31 { Ok(number as u32) } else { Err("the number is too large") }
     }
 
@@ -249,8 +316,12 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
     fn number(&mut self) -> Token<'a> {
         let digits = self.take(self.start, |byte| byte.is_ascii_digit());
+        if matches!(self.peek(), b',' | b'\n' | b')') && digits.as_bytes()[0].is_ascii_digit() {
+            return Token::Int(digits);
+        }
         let digits_end = self.at;
         let word = self.name(self.start);
         if self.peek() == b':' {
@@ -272,6 +343,19 @@ impl<'a> Lexer<'a> {
         }
         Token::Float(self.take(self.start, |byte| byte.is_ascii_digit()))
     }
+}
+
+/// Eight bytes at a time need one check of the bounds.
+#[inline(always)]
+fn count_while(text: &[u8], accept: impl Fn(u8) -> bool) -> usize {
+    let mut rest = text;
+    while let Some((block, after)) = rest.split_first_chunk::<8>() {
+        if let Some(count) = block.iter().position(|&byte| !accept(byte)) {
+            return text.len() - rest.len() + count;
+        }
+        rest = after;
+    }
+    text.len() - rest.len() + rest.iter().take_while(|&&byte| accept(byte)).count()
 }
 
 /// Replaces `\\` and `\XX`; any other backslash stands for itself. A line break inside a string is one byte, however

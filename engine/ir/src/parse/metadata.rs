@@ -92,7 +92,9 @@ impl<'a> Parser<'a> {
         let Token::MetaName(name) = self.token else { return Ok(false) };
         self.advance();
         let node = self.node()?;
-        if !matches!(name, "dbg" | "DIAssignID" | "heapallocsite") {
+        if name == "tbaa" {
+            attachments.0.push((MdKind::TBAA, node));
+        } else if !matches!(name, "dbg" | "DIAssignID" | "heapallocsite") {
             let module = &mut self.module;
             let kind = *self.metadata.kinds.entry(name).or_insert_with(|| {
                 let name = unescaped(name);

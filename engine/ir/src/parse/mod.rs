@@ -16,8 +16,10 @@ mod upgrade;
 use std::borrow::Cow;
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
 use self::lexer::{Ident, Lexer, Token, unescape};
-use crate::{Align, Error, MAX_NESTING, Module, Position};
+use crate::{Align, ConstId, Error, MAX_NESTING, Module, Position, TypeId};
 
 /// Boxed, to keep the results of the many small parsing functions in registers.
 type Result<T> = std::result::Result<T, Box<Error>>;
@@ -79,17 +81,19 @@ struct Parser<'a> {
     attributes: attributes::AttributeTables,
     metadata: metadata::MetadataTables<'a>,
     body: body::Body<'a>,
+    /// The integers that have been read, which are quicker to find here than among all constants.
+    numbers: FxHashMap<(TypeId, i64), ConstId>,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a [u8]) -> Self {
-        let mut lexer = Lexer::new(text);
-        let token = lexer.next();
-        let (module, type_names, symbols, attributes, metadata, body) = Default::default();
-        Self { lexer, token, depth: 0, after_comma: false, module, type_names, symbols, attributes, metadata, body }
+        let (lexer, token) = (Lexer::new(text), Token::End);
+        let (depth, after_comma, module, type_names, symbols, attributes, metadata, body, numbers) = Default::default();
+        Self { lexer, token, depth, after_comma, module, type_names, symbols, attributes, metadata, body, numbers }
     }
 
     fn module(mut self) -> Result<Module> {
+        self.advance();
         while self.token != Token::End {
             self.top_level()?;
         }
@@ -100,16 +104,20 @@ impl<'a> Parser<'a> {
         Ok(self.module)
     }
 
+    #[inline(always)]
     fn position(&self) -> Position {
-        self.lexer.position
+        self.lexer.position()
     }
 
+    #[inline(always)]
     fn advance(&mut self) {
-        self.token = self.lexer.next();
+        self.lexer.advance(&mut self.token);
     }
 
     fn peek(&self) -> Token<'a> {
-        self.lexer.clone().next()
+        let mut next = Token::End;
+        self.lexer.clone().advance(&mut next);
+        next
     }
 
     #[cold]
@@ -137,21 +145,27 @@ impl<'a> Parser<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect(&mut self, punct: u8) -> Result<()> {
-        if self.eat(punct) { Ok(()) } else { self.expected(&format!("'{}'", char::from(punct))) }
+        if self.eat(punct) { Ok(()) } else { self.expected_text(char::from(punct)) }
     }
 
-    #[inline]
+    #[cold]
+    fn expected_text(&self, text: impl fmt::Display) -> Result<()> {
+        self.expected(&format!("'{text}'"))
+    }
+
+    #[inline(always)]
     fn eat_word(&mut self, word: &str) -> bool {
         self.eat_keyword(|found| (found == word).then_some(())).is_some()
     }
 
+    #[inline(always)]
     fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { self.expected(&format!("'{word}'")) }
+        if self.eat_word(word) { Ok(()) } else { self.expected_text(word) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat_keyword<T>(&mut self, look_up: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
         let Token::Word(word) = self.token else { return None };
         let value = look_up(word)?;

@@ -20,6 +20,18 @@ pub(super) struct NamedType {
 impl<'a> Parser<'a> {
     /// The type of a value: anything but `void` or a function.
     pub(super) fn ty(&mut self) -> Result<TypeId> {
+        let common = match self.token {
+            _ if !self.lexer.ends_type() => return self.value_type(),
+            Token::Word("ptr") => TypeId::PTR,
+            Token::IntType(bits @ 1..=64) => self.module.types.int(bits),
+            _ => return self.value_type(),
+        };
+        self.advance();
+        Ok(common)
+    }
+
+    #[inline(never)]
+    fn value_type(&mut self) -> Result<TypeId> {
         let position = self.position();
         let ty = self.any_type()?;
         match self.module.types[ty] {

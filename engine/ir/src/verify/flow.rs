@@ -1,6 +1,6 @@
 //! The structure of a function: terminators, phis and dominance.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{Checker, Verdict, require};
@@ -9,8 +9,7 @@ use crate::{BlockId, Cfg, Dominators, Error, Function, Inst, InstId, InstKind, P
 pub(super) fn check_function(checker: Checker<'_>, function: &Function, position: Position) -> Result<(), Error> {
     let mut places = SecondaryMap::new();
     places.resize(function.insts.len());
-    let mut edges = SecondaryMap::<BlockId, SmallVec<_>>::new();
-    edges.resize(function.blocks.len());
+    let mut edges: PrimaryMap<BlockId, SmallVec<_>> = function.blocks.keys().map(|_| SmallVec::new()).collect();
     for block in function.blocks.keys() {
         let Some(terminator) = function.terminator(block) else {
             return Err(Error::new(position, "a block does not end with a terminator"));
@@ -39,7 +38,7 @@ struct Flow<'a> {
     /// Each instruction's block, and its index there.
     places: SecondaryMap<InstId, Option<(BlockId, usize)>>,
     /// The source of each edge into a block, in ascending order and with repeats.
-    edges: SecondaryMap<BlockId, SmallVec<[BlockId; 4]>>,
+    edges: PrimaryMap<BlockId, SmallVec<[BlockId; 4]>>,
 }
 
 impl Flow<'_> {
@@ -97,7 +96,8 @@ impl Flow<'_> {
 
     fn is_available(&self, id: InstId, block: BlockId, index: usize) -> bool {
         let Some((home, place)) = self.places[id] else { return false };
-        if !self.cfg.is_reachable(block) {
+        // An `invoke` is last in its block.
+        if home == block && place < index && index != usize::MAX || !self.cfg.is_reachable(block) {
             return true;
         }
         let Some(normal) = self.normal_target(id) else {

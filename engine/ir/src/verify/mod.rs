@@ -13,6 +13,7 @@ use crate::{ConstId, ConstKind, Error, Global, GlobalKind, Linkage, Module, Posi
 /// What is wrong. The caller knows where.
 type Verdict = Result<(), String>;
 
+#[inline(always)]
 fn require(holds: bool, complaint: &str) -> Verdict {
     if holds { Ok(()) } else { Err(complaint.to_owned()) }
 }

@@ -24,6 +24,7 @@ enum Class {
 }
 
 impl Checker<'_> {
+    #[inline(always)]
     fn ty(self, value: Value) -> TypeId {
         match (value, self.function) {
             (Value::Const(id), _) => self.module.constants[id].ty,
@@ -31,14 +32,22 @@ impl Checker<'_> {
         }
     }
 
+    #[cold]
     fn complain(self, expected: &str, found: TypeId) -> Verdict {
         Err(format!("expected {expected}, found '{}'", self.module.types.display(found)))
     }
 
+    #[inline(always)]
     fn same(self, found: TypeId, wanted: TypeId) -> Verdict {
-        if found == wanted { Ok(()) } else { self.complain(&format!("'{}'", self.module.types.display(wanted)), found) }
+        if found == wanted { Ok(()) } else { self.mismatch(found, wanted) }
     }
 
+    #[cold]
+    fn mismatch(self, found: TypeId, wanted: TypeId) -> Verdict {
+        self.complain(&format!("'{}'", self.module.types.display(wanted)), found)
+    }
+
+    #[inline(always)]
     pub(super) fn has_type(self, value: Value, wanted: TypeId) -> Verdict {
         self.same(self.ty(value), wanted)
     }
@@ -56,6 +65,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(always)]
     fn in_class(self, ty: TypeId, class: Class) -> Verdict {
         let names = ["integers", "floating-point numbers", "pointers"];
         if self.class(ty) == Some(class) { Ok(()) } else { self.complain(names[class as usize], ty) }

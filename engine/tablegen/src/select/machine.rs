@@ -26,7 +26,7 @@ const IMPORTS: &str = "#[allow(unused_imports)]
 use litdiff_codegen::{
     dag::{verify::Constraint, Cond, Extension, Op, OpInfo, Payload},
     mir::{Class, ClassDesc, InstrDesc, Machine, Opcode, Role, Unit, UnitSet},
-    select::tables::{Emit, Pattern, Selector, Step},
+    select::tables::{Emit, Pattern, Selector, Shape, Step},
     ty::{Kind, Ty},
 };";
 

@@ -177,9 +177,15 @@ fn complexity<'a>(model: &Model<'a>, node: &Tree<'a>) -> i64 {
     own + node.tests.len() as i64
 }
 
-fn root_key<'a>(model: &Model<'a>, variant: &Variant<'a>) -> (usize, Option<(u8, i64, i64)>) {
-    let ty = model.types.members(variant.tree.types).next().filter(|_| has_type(model, &variant.tree));
-    (variant.operation, ty.map(|ty| ty.order()))
+fn root_key<'a>(model: &Model<'a>, variant: &Variant<'a>) -> (usize, [Option<(u8, i64, i64)>; 2]) {
+    let order = |tree: &Tree<'a>| model.types.members(tree.types).next().filter(|_| has_type(model, tree));
+    (variant.operation, typed_by(model, &variant.tree).map(|tree| tree.and_then(order).map(|ty| ty.order())))
+}
+
+/// The nodes whose types group the patterns: the root and, if that gives flags or nothing, its first operand.
+pub(super) fn typed_by<'t, 'a>(model: &Model<'a>, root: &'t Tree<'a>) -> [Option<&'t Tree<'a>>; 2] {
+    let says_little = !has_type(model, root) || root.types == model.types.flags();
+    [Some(root), root.children.first().filter(|_| says_little)]
 }
 
 /// Drops each variant that an earlier one always beats. A definition that has none left is an error.

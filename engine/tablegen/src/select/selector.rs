@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::expr::Fields;
 use super::infer::has_type;
 use super::model::Model;
-use super::pattern::{Patterns, Variant, is_register};
+use super::pattern::{Patterns, Variant, is_register, typed_by};
 use super::result::Item;
 use super::source::{Kind, Tree};
 use super::{Result, rust_list};
@@ -28,21 +28,30 @@ impl<'a> Numbering<'a> {
 pub(super) fn write<'a>(model: &Model<'a>, patterns: &Patterns<'a>) -> Result<String> {
     let mut tables = Tables {
         model,
+        shapes: Vec::new(),
         steps: Vec::new(),
         emits: Vec::new(),
         tests: Numbering::default(),
         transforms: Numbering::default(),
     };
     let rows = patterns.variants.iter().map(|variant| tables.add(variant)).collect::<Result<Vec<_>>>()?;
-    let starts = (0..=model.operations.len())
-        .map(|index| patterns.variants.partition_point(|variant| variant.operation < index));
+    let types = |root| typed_by(model, root).map(|tree| tree.map_or("Ty::VOID".into(), |tree| tables.type_of(tree)));
+    let roots: Vec<_> = patterns.variants.iter().map(|it| (it.operation, types(&it.tree).join(", "))).collect();
+    let (mut groups, mut end) = (Vec::new(), 0);
+    for run in roots.chunk_by(|a, b| a == b) {
+        groups.push((run[0].0, format!("([{}], {end}..{})", run[0].1, end + run.len())));
+        end += run.len();
+    }
+    let starts = (0..=model.operations.len()).map(|index| groups.partition_point(|group| group.0 < index));
     let complex =
         model.records.derived_from("ComplexPattern").map(|def| def.string("SelectFunc")).collect::<Result<Vec<_>>>()?;
     let describe =
         |definition: &super::pattern::Definition| format!("{}: {}\n", definition.def.location(), definition.source);
     Ok(format!(
-        "Selector {{\npatterns: {},\nstarts: {},\nsteps: {},\nemits: {},\ntests: {},\ntransforms: {},\ncomplex_patterns: {},\nsources: {:?},\n}}",
+        "Selector {{\npatterns: {},\nshapes: {},\ngroups: {},\nstarts: {},\nsteps: {},\nemits: {},\ntests: {},\ntransforms: {},\ncomplex_patterns: {},\nsources: {:?},\n}}",
         rust_list(rows),
+        rust_list(tables.shapes),
+        rust_list(groups.iter().map(|group| &group.1)),
         rust_list(starts),
         rust_list(tables.steps),
         rust_list(tables.emits),
@@ -55,6 +64,7 @@ pub(super) fn write<'a>(model: &Model<'a>, patterns: &Patterns<'a>) -> Result<St
 
 struct Tables<'m, 'a> {
     model: &'m Model<'a>,
+    shapes: Vec<String>,
     steps: Vec<String>,
     emits: Vec<String>,
     tests: Numbering<'a>,
@@ -95,15 +105,15 @@ impl<'a> Tables<'_, 'a> {
         }
         self.emits.extend(found.flags.map(|piece| format!("Emit::NeedsFlags({piece})")));
         variant.program.items.iter().for_each(|item| self.emit(item, &found));
-        let operand = |index: usize| match variant.tree.children.get(index).map(|child| &child.kind) {
-            Some(&Kind::Operation(operation)) => format!("Some({})", self.model.operations[operation].variant),
-            _ => "None".into(),
-        };
+        let (mut shape, mut mask) = (0, 0u32);
+        for (child, shift) in variant.tree.children.iter().zip([0, 16]) {
+            if let Some(operation) = self.operation_of(child) {
+                (shape, mask) = (shape | operation << shift, mask | 0xffff << shift);
+            }
+        }
+        self.shapes.push(format!("Shape {{ operations: {shape}, mask: {mask} }}"));
         Ok(format!(
-            "Pattern {{ ty: {}, operands: [{}, {}], requires: {}, steps: {first_step}..{}, emits: {first_emit}..{}, source: {} }}",
-            self.type_of(&variant.tree).unwrap_or_else(|| "Ty::VOID".into()),
-            operand(0),
-            operand(1),
+            "Pattern {{ requires: {}, steps: {first_step}..{}, emits: {first_emit}..{}, source: {} }}",
             variant.requires,
             self.steps.len(),
             self.emits.len(),
@@ -111,8 +121,21 @@ impl<'a> Tables<'_, 'a> {
         ))
     }
 
-    fn type_of(&self, tree: &Tree<'a>) -> Option<String> {
-        self.model.types.members(tree.types).next().filter(|_| has_type(self.model, tree)).map(|ty| ty.rust())
+    fn type_of(&self, tree: &Tree<'a>) -> String {
+        let ty = self.model.types.members(tree.types).next().filter(|_| has_type(self.model, tree));
+        ty.map_or_else(|| "Ty::VOID".into(), |ty| ty.rust())
+    }
+
+    /// The one operation that a node which matches `tree` can have.
+    fn operation_of(&self, tree: &Tree<'a>) -> Option<usize> {
+        let operations = &self.model.operations;
+        match tree.kind {
+            Kind::Operation(index) => Some(index).filter(|_| operations[index].variant != "Op::VectorConstant"),
+            Kind::Constant(_) if self.model.types.members(tree.types).all(|ty| ty.lanes == 0) => {
+                operations.iter().position(|operation| operation.variant == "Op::Constant")
+            }
+            _ => None,
+        }
     }
 
     fn reads_memory(&self, tree: &Tree<'a>) -> bool {
@@ -145,14 +168,13 @@ impl<'a> Tables<'_, 'a> {
             Kind::Complex(..) if !is_repeated => found.complex.push((at, user, tree)),
             _ => {}
         }
-        self.steps.extend(self.type_of(tree).filter(|_| at > 0).map(|ty| format!("Step::Type({at}, {ty})")));
         for &test in &tree.tests {
             self.steps.push(format!("Step::Test({at}, {})", self.tests.of(test)));
         }
         for (index, child) in tree.children.iter().enumerate() {
             self.steps.push(match child.kind {
                 Kind::Payload(_) => format!("Step::Immediate({at})"),
-                _ => format!("Step::Operand({at}, {index})"),
+                _ => format!("Step::Operand({at}, {index}, {})", self.type_of(child)),
             });
             if let Kind::Payload(Some(number)) = child.kind {
                 self.steps.push(format!("Step::ImmediateIs({at}, {})", number as u64));

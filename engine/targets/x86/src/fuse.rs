@@ -1,7 +1,8 @@
 //! Lets one instruction do the work of two, while the code is in SSA form.
 
 use litdiff_codegen::dag::Cond;
-use litdiff_codegen::mir::{Class, Function, Inst, Opcode, Operand, Reg, Role};
+use litdiff_codegen::mir::{Class, Function, Inst, Opcode, Operand, Reg, Role, VReg};
+use litdiff_ir::SecondaryMap;
 
 use crate::select::{change_condition, condition};
 use crate::tables::{self, MACHINE, class, op};
@@ -13,22 +14,35 @@ pub(crate) fn fuse(function: &mut Function) {
     // A result arrives in its fixed register, but need not stay there.
     function.vregs.values_mut().for_each(|class| *class = unfixed(*class));
     let uses = Uses::new(function);
-    for block in function.blocks.values_mut() {
-        for at in 0..block.insts.len() {
-            share_results(&mut block.insts, at, &uses);
-            count_in_memory(&mut block.insts, at, &uses);
-            reuse_exchange_flags(&mut block.insts, at);
-            absorb_blend(&mut block.insts, at, &uses);
-            absorb_intersection(&mut block.insts, at, &uses);
-            overwrite_dying_operand(&mut block.insts[at], &uses);
-        }
-    }
+    let mut has_waste = false;
     for id in function.order.clone() {
-        let mut insts = std::mem::take(&mut function.blocks[id].insts);
-        (0..insts.len()).rev().for_each(|at| _ = clear_before_compare(function, &mut insts, at, &uses));
+        let (mut insts, mut sets_truth) = (std::mem::take(&mut function.blocks[id].insts), false);
+        for at in 0..insts.len() {
+            share_results(&mut insts, at, &uses);
+            count_in_memory(&mut insts, at, &uses);
+            reuse_exchange_flags(&mut insts, at);
+            absorb_blend(&mut insts, at, &uses);
+            absorb_intersection(&mut insts, at, &uses);
+            overwrite_dying_operand(&mut insts[at], &uses);
+            sets_truth |= insts[at].opcode == op::SETCC;
+            has_waste |= may_be_dead(&insts[at], &uses);
+        }
+        for at in (0..if sets_truth { insts.len() } else { 0 }).rev() {
+            clear_before_compare(function, &mut insts, at, &uses);
+        }
         function.blocks[id].insts = insts;
     }
-    function.remove_dead_code();
+    if has_waste {
+        function.remove_dead_code();
+    }
+}
+
+/// Whether nothing reads its first result, or it is what remains of an instruction that was fused.
+fn may_be_dead(inst: &Inst, uses: &Uses) -> bool {
+    match inst.operands.first() {
+        Some(&Operand::Reg(first)) => uses.count(first) == 0,
+        _ => inst.opcode == Opcode::DEFINE,
+    }
 }
 
 fn unfixed(class: Class) -> Class {
@@ -42,20 +56,15 @@ fn unfixed(class: Class) -> Class {
 }
 
 /// How often each virtual register is read.
-struct Uses(Vec<u32>);
+struct Uses(SecondaryMap<VReg, u32>);
 
 impl Uses {
     fn new(function: &Function) -> Uses {
-        let mut counts = vec![0; function.vregs.len()];
-        let passed = function.blocks.values().flat_map(|block| &block.successors).flat_map(|edge| edge.args.clone());
-        for vreg in function.insts().flat_map(Inst::uses).chain(passed).filter_map(|reg| reg.vreg.expand()) {
-            counts[vreg.as_u32() as usize] += 1;
-        }
-        Uses(counts)
+        Uses(function.use_counts())
     }
 
     fn count(&self, reg: Reg) -> u32 {
-        reg.vreg.expand().map_or(0, |vreg| self.0[vreg.as_u32() as usize])
+        reg.vreg.expand().map_or(0, |vreg| self.0[vreg])
     }
 
     fn is_single(&self, reg: Reg) -> bool {
@@ -227,7 +236,8 @@ fn move_under_mask(
 
 /// A conditional move can overwrite either value, if its condition is turned round.
 fn overwrite_dying_operand(inst: &mut Inst, uses: &Uses) {
-    if let [_, Operand::Reg(kept), Operand::Reg(moved), _] = inst.operands[..]
+    if tables::is_conditional(inst.opcode)
+        && let [_, Operand::Reg(kept), Operand::Reg(moved), _] = inst.operands[..]
         && !uses.is_single(kept)
         && uses.is_single(moved)
         && change_condition(inst, Cond::inverse)

@@ -15,6 +15,8 @@ mod subtarget;
 #[cfg(test)]
 mod tests;
 
+use std::sync::OnceLock;
+
 use litdiff_codegen::abi::{Convention, VarArgs};
 use litdiff_codegen::dag::{Builder, Cond, Memory, Op, Value};
 use litdiff_codegen::mir::{BlockId, Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
@@ -59,13 +61,15 @@ pub fn backend(request: &Request) -> Result<Box<dyn Backend>, RequestError> {
         return Err(RequestError::Triple(request.triple.clone()));
     }
     let features = Features::new(&request.cpu, &request.features)?;
-    Ok(Box::new(X86 { request: request.clone(), features }))
+    Ok(Box::new(X86 { request: request.clone(), features, usual: OnceLock::new() }))
 }
 
 struct X86 {
     request: Request,
     /// What the request gives a function without attributes of its own.
     features: Features,
+    /// A processor and switches that attributes name, and what they give. A module's functions mostly name the same.
+    usual: OnceLock<(String, String, Features)>,
 }
 
 impl Backend for X86 {
@@ -80,7 +84,14 @@ impl Backend for X86 {
     fn target<'a>(&'a self, source: Source<'a>) -> Result<Box<dyn Target + 'a>, Unsupported> {
         let features = match self.request.for_function(source) {
             (cpu, switches) if cpu == self.request.cpu && switches == self.request.features => self.features,
-            (cpu, switches) => Features::new(cpu, switches)?,
+            (cpu, switches) => match self.usual.get() {
+                Some(usual) if (&*usual.0, &*usual.1) == (cpu, switches) => usual.2,
+                _ => {
+                    let features = Features::new(cpu, switches)?;
+                    self.usual.get_or_init(|| (cpu.into(), switches.into(), features));
+                    features
+                }
+            },
         };
         let subtarget = Subtarget::new(features, source);
         let (types, convention) = (subtarget.legal_types(), abi::convention(subtarget));

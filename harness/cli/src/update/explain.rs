@@ -33,8 +33,9 @@ fn explain(call: &Call) -> Option<String> {
     let command = Command::parse(call.args(), None).ok()?;
     let path = command.check_file.as_deref()?;
     let (source, input) = (call.read(path).ok()?, call.read(command.input_file.as_deref().unwrap_or("-")).ok()?);
-    let text = Text::new(&source);
-    let (style, blocks) = (Style::parse(text.note()?).ok()?, blocks(&text, &command.options.active_prefixes()));
+    let first_line = source.split_inclusive(|&byte| byte == b'\n').next()?;
+    let (style, text) = (Style::parse(Text::new(first_line).note()?).ok()?, Text::new(&source));
+    let blocks = blocks(&text, &command.options.active_prefixes());
     let errors = CheckFile::parse(path, &source, &command.options).ok()?.check("", &input).errors();
     let input = String::from_utf8_lossy(&input);
     let (assembly, mut message) = (Assembly::new(&input), String::new());

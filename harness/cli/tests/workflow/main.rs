@@ -35,6 +35,11 @@ fn main() -> ExitCode {
     for (seed, (flags, tools)) in TARGETS.into_iter().enumerate() {
         let name = |kind| format!("{kind}::{}", flags.replace(' ', ""));
         trials.push(needing(tools, Trial::test(name("fuzz"), move || fuzz(seed, flags))));
+        if !flags.contains("amdgcn") && !flags.contains("nvptx") {
+            // The made-up functions are too unusual for the default level to take them in two walks.
+            let in_two_walks = move || fuzz(seed + TARGETS.len(), &format!("{flags} -O1"));
+            trials.push(needing(tools, Trial::test(name("fuzz_O1"), in_two_walks)));
+        }
         trials.push(needing(&["llc-22", "FileCheck-22"], Trial::test(name("update"), move || update(flags))));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

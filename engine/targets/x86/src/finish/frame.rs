@@ -73,7 +73,8 @@ impl Layout {
                 if inst.opcode == op::LEA_STACK {
                     *inst = Inst::new(op::LEA64, [inst.operands[0]].into_iter().chain(in_frame(inst.operands[1])));
                 }
-                if inst.operands.len() < 4 {
+                // The place is the last of an address's four parts.
+                if !inst.operands.iter().skip(3).any(|last| matches!(last, Operand::Symbol(_) | Operand::Slot(..))) {
                     continue;
                 }
                 let in_frame = |(at, &operand)| Some((at, frame.offset(function, operand)?));

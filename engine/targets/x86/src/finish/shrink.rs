@@ -1,7 +1,7 @@
 //! Shorter and faster forms, which depend on the registers chosen or on the flags being free.
 
 use litdiff_codegen::dag::Cond;
-use litdiff_codegen::mir::{Inst, Operand, Reg, Role};
+use litdiff_codegen::mir::{Inst, Opcode, Operand, Reg, Role};
 
 use super::{renamed, unit};
 use crate::features::Features;
@@ -10,32 +10,49 @@ use crate::subtarget::Subtarget;
 use crate::tables::reg::RAX;
 use crate::tables::{self, MACHINE, class, op};
 
+/// Goes backwards, to know after which instructions nothing reads the flags. They never outlive a block.
 pub(super) fn shrink(insts: &mut Vec<Inst>, subtarget: Subtarget) {
-    rewrite(insts, |inst| in_place(inst, subtarget));
+    let mut has_test = false;
+    rewrite(insts, |inst, are_flags_live| match inst.opcode {
+        op::TEST8RR | op::TEST16RR | op::TEST32RR | op::TEST64RR => {
+            has_test = true;
+            None
+        }
+        op::MOVSX64_32RR => in_accumulator(inst, op::CLTQ),
+        op::MOVSX32_16RR => in_accumulator(inst, op::CWTL),
+        _ if are_flags_live => None,
+        // A narrower form would hide from a test which instruction has set the flags.
+        _ if has_test => in_place(inst, subtarget),
+        _ => in_place(inst, subtarget).or_else(|| narrower(inst)),
+    });
+    if !has_test {
+        return;
+    }
     let mut at = 0;
     while at < insts.len() {
         if reuse_flags(insts, at) { _ = insts.remove(at) } else { at += 1 }
     }
-    rewrite(insts, |inst| zeroing(inst).or_else(|| in_dwords(inst)));
-    for inst in insts.iter_mut().filter(|inst| inst.regs().all(|reg| reg.unit == Some(RAX))) {
-        inst.opcode = match inst.opcode {
-            op::MOVSX64_32RR => op::CLTQ,
-            op::MOVSX32_16RR => op::CWTL,
-            other => other,
-        };
-    }
+    rewrite(insts, |inst, are_flags_live| if are_flags_live { None } else { narrower(inst) });
 }
 
-/// Replaces instructions after which nothing reads the flags. They never outlive a block.
-fn rewrite(insts: &mut [Inst], shorter: impl Fn(&Inst) -> Option<Inst>) {
+#[inline]
+fn rewrite(insts: &mut [Inst], mut shorter: impl FnMut(&Inst, bool) -> Option<Inst>) {
     let mut are_flags_live = false;
     for inst in insts.iter_mut().rev() {
-        if !are_flags_live && let Some(shorter) = shorter(inst) {
+        if let Some(shorter) = shorter(inst, are_flags_live) {
             *inst = shorter;
         }
         let desc = MACHINE.instr(inst.opcode);
         are_flags_live = !desc.uses.is_empty() || are_flags_live && desc.defs.is_empty();
     }
+}
+
+fn in_accumulator(inst: &Inst, opcode: Opcode) -> Option<Inst> {
+    inst.regs().all(|reg| reg.unit == Some(RAX)).then(|| Inst { opcode, ..inst.clone() })
+}
+
+fn narrower(inst: &Inst) -> Option<Inst> {
+    zeroing(inst).or_else(|| in_dwords(inst))
 }
 
 /// A `lea` that overwrites one of its operands, or that only copies.
