@@ -13,9 +13,14 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// As [`compile`](crate::compile).
-    pub fn compile(&self, flags: &crate::Flags, text: &[u8], log: &mut String) -> Result<String, crate::Error> {
-        crate::compile_with(flags, text, log, Some(self))
+    /// As [`compile_module`](crate::compile_module).
+    pub fn compile(
+        &self,
+        flags: &crate::Flags,
+        module: &litdiff_ir::Module,
+        log: &mut String,
+    ) -> Result<String, crate::Error> {
+        crate::compile_with(flags, module, log, Some(self))
     }
 
     pub(crate) fn record(&self, target: &'static str, machine: &'static Machine, pattern: u32) {

@@ -104,6 +104,11 @@ impl Flags {
         Ok(flags)
     }
 
+    /// What messages call the input.
+    pub(crate) fn input_name(&self) -> &str {
+        if self.input == "-" { "<stdin>" } else { &self.input }
+    }
+
     /// The file to write, or `None` for standard output.
     pub fn output(&self) -> Option<String> {
         let beside_input = || {

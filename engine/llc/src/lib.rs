@@ -76,16 +76,30 @@ const TARGETS: &[(&str, MakeBackend)] = &[
 
 /// Compiles the text of a module. What `-print-after-all` dumps goes to `log`.
 pub fn compile(flags: &Flags, text: &[u8], log: &mut String) -> Result<String, Error> {
-    compile_with(flags, text, log, None)
+    compile_module(flags, &read(flags, text, log)?, log)
 }
 
-fn compile_with(flags: &Flags, text: &[u8], log: &mut String, coverage: Option<&Coverage>) -> Result<String, Error> {
-    let file = if flags.input == "-" { "<stdin>" } else { &flags.input };
+/// The first half of [`compile`].
+pub fn read(flags: &Flags, text: &[u8], log: &mut String) -> Result<Module, Error> {
     let start = std::time::Instant::now();
-    let module = Module::read(text).map_err(|error| Error::Input(error.render(file, text)))?;
+    let module = Module::read(text).map_err(|error| Error::Input(error.render(flags.input_name(), text)))?;
     log.extend(flags.time_passes.then(|| format!("{:10.1} ms  read\n", 1e3 * start.elapsed().as_secs_f64())));
+    Ok(module)
+}
+
+/// The second half of [`compile`], which no longer needs the text.
+pub fn compile_module(flags: &Flags, module: &Module, log: &mut String) -> Result<String, Error> {
+    compile_with(flags, module, log, None)
+}
+
+fn compile_with(
+    flags: &Flags,
+    module: &Module,
+    log: &mut String,
+    coverage: Option<&Coverage>,
+) -> Result<String, Error> {
     let request =
-        Request { triple: triple(flags, &module)?, cpu: flags.cpu.clone(), features: flags.features.join(",") };
+        Request { triple: triple(flags, module)?, cpu: flags.cpu.clone(), features: flags.features.join(",") };
     let arch = request.triple.split('-').next();
     let (Some((name, make)), Some(layout)) =
         (TARGETS.iter().find(|(name, _)| Some(*name) == arch), DataLayout::for_triple(&request.triple))
@@ -108,8 +122,8 @@ fn compile_with(flags: &Flags, text: &[u8], log: &mut String, coverage: Option<&
         is_pic: flags.is_pic,
         on_select: coverage.map(|_| &record as _),
     };
-    litdiff_codegen::compile(&module, layout, &*backend, options, log)
-        .map_err(|error| Error::Codegen { file: file.into(), error: error.into() })
+    litdiff_codegen::compile(module, layout, &*backend, options, log)
+        .map_err(|error| Error::Codegen { file: flags.input_name().into(), error: error.into() })
 }
 
 fn triple(flags: &Flags, module: &Module) -> Result<String, Error> {

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use litdiff_ir::Module;
 use litdiff_llc::{Coverage, Error, Flags};
 use litdiff_runner::{Call, Output, Unsupported};
 
@@ -18,7 +19,8 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
         Ok(stdin) => stdin,
         Err(cause) => return output::error(format!("cannot read standard input: {cause}"), 1),
     };
-    let (Output { stdout, stderr, exit_code }, _) = compile(&Call::new("llc", args, stdin), None);
+    // The end of the process frees the module at once.
+    let (Output { stdout, stderr, exit_code }, _) = outcome(&Call::new("llc", args, stdin), None, std::mem::forget);
     output::finish(&stdout, &stderr, exit_code as u8)
 }
 
@@ -36,24 +38,36 @@ pub(crate) fn recording(call: &Call, coverage: Option<&Coverage>) -> Result<Outp
 
 /// What the program would do, and what the engine lacks if that is why it fails.
 pub(crate) fn compile(call: &Call, coverage: Option<&Coverage>) -> (Output, Option<String>) {
+    outcome(call, coverage, drop)
+}
+
+fn outcome(call: &Call, coverage: Option<&Coverage>, dispose: fn(Module)) -> (Output, Option<String>) {
     let mut log = String::new();
-    match try_compile(call, coverage, &mut log) {
+    match try_compile(call, coverage, dispose, &mut log) {
         Ok(stdout) => (Output { stderr: log.into(), ..Output::success(stdout) }, None),
         Err(error) => (Output::failure(format!("{log}{error}")), error.unsupported()),
     }
 }
 
-fn try_compile(call: &Call, coverage: Option<&Coverage>, log: &mut String) -> Result<String, Error> {
+fn try_compile(
+    call: &Call,
+    coverage: Option<&Coverage>,
+    dispose: fn(Module),
+    log: &mut String,
+) -> Result<String, Error> {
     let flags = Flags::parse(call.args())?;
     if flags.help {
         return Ok(Flags::usage().into());
     }
     let text =
         call.read(&flags.input).map_err(|cause| Error::Usage(format!("cannot read '{}': {cause}", flags.input)))?;
+    let module = litdiff_llc::read(&flags, &text, log)?;
+    drop(text);
     let assembly = match coverage {
-        Some(coverage) => coverage.compile(&flags, &text, log)?,
-        None => litdiff_llc::compile(&flags, &text, log)?,
+        Some(coverage) => coverage.compile(&flags, &module, log)?,
+        None => litdiff_llc::compile_module(&flags, &module, log)?,
     };
+    dispose(module);
     let Some(path) = flags.output() else { return Ok(assembly) };
     std::fs::write(call.cwd().join(&path), assembly)
         .map_err(|cause| Error::Usage(format!("cannot write '{path}': {cause}")))?;

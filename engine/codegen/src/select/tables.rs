@@ -144,7 +144,8 @@ impl Selector {
     /// The patterns for a root, best first.
     pub(crate) fn candidates(&self, op: Op, ty: Ty, first_operand: Ty) -> Range<usize> {
         let groups = &self.groups[self.starts[op.index()] as usize..self.starts[op.index() + 1] as usize];
-        let group = groups.iter().find(|&&([root, first], _)| root == ty && (first == Ty::VOID || first == first_operand));
+        let group =
+            groups.iter().find(|&&([root, first], _)| root == ty && (first == Ty::VOID || first == first_operand));
         group.map_or(0..0, |(_, run)| run.start as usize..run.end as usize)
     }
 
