@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 pub(crate) fn is_blank(byte: u8) -> bool {
@@ -18,7 +19,7 @@ pub(crate) fn is_prefix_byte(byte: u8) -> bool {
 }
 
 pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes)
+    bytes.to_str_lossy()
 }
 
 pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
@@ -47,14 +48,14 @@ fn has_wide_blanks(text: &[u8]) -> bool {
 }
 
 fn collapse_blanks(text: &[u8]) -> Vec<u8> {
-    let mut out = vec![0; text.len()];
-    let (mut length, mut after_blank) = (0, false);
-    for &byte in text {
-        let byte = if byte == b'\t' { b' ' } else { byte };
-        let blank = byte == b' ';
-        out[length] = byte;
-        length += usize::from(!(blank & after_blank));
-        after_blank = blank;
+    // Each step but the copy vectorizes, and that goes by long runs.
+    let mut out: Vec<_> = text.iter().map(|&byte| if byte == b'\t' { b' ' } else { byte }).collect();
+    let (pairs, mut length, mut at) = (memmem::Finder::new("  "), 0, 0);
+    while at < out.len() {
+        let end = pairs.find(&out[at..]).map_or(out.len(), |offset| at + offset + 1);
+        out.copy_within(at..end, length);
+        length += end - at;
+        at = end + out[end..].iter().take_while(|&&byte| byte == b' ').count();
     }
     out.truncate(length);
     out

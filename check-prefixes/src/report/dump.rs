@@ -50,10 +50,12 @@ pub(super) fn render(report: &Report, nearest: &[Option<usize>], lines: &Lines, 
     let has_last = lines.starts[last] < report.input.len() || spans.iter().any(|span| span.start == last);
     let shown = shown_lines(&annotations, &spans, lines, last + usize::from(has_last), style);
 
-    let mut rows = vec![Vec::new(); shown.len()];
+    let mut rows = Vec::new();
     for (annotation, span) in annotations.iter().zip(spans) {
-        span.filter(|&line| shown[line]).for_each(|line| rows[line].push(annotation));
+        rows.extend(span.filter(|&line| shown[line]).map(|line| (line, annotation)));
     }
+    rows.sort_by_key(|&(line, _)| line);
+    let mut rows = rows.into_iter().peekable();
     let labels = annotations.iter().map(|annotation| annotation.label.len());
     let width = labels.chain([shown.len().to_string().len()]).max().unwrap_or(0) + 3;
 
@@ -73,13 +75,14 @@ pub(super) fn render(report: &Report, nearest: &[Option<usize>], lines: &Lines, 
             let end = lines.starts.get(line + 1).copied().unwrap_or(report.input.len());
             let text = &report.input[lines.starts[line]..end];
             painted(&mut out, style.color, BOLD, |out| {
-                let number = (line + 1).to_string();
+                let mut digits = itoa::Buffer::new();
+                let number = digits.format(line + 1);
                 repeat(out, SPACES, width - number.len());
-                out.extend([&number, ": "]);
+                out.extend([number, ": "]);
             });
             out += &lossy(text.strip_suffix(b"\n").unwrap_or(text));
             out += if text.ends_with(b"\n") { " \n" } else { "\n" };
-            for annotation in &rows[line] {
+            while let Some((_, annotation)) = rows.next_if(|&(at, _)| at == line) {
                 painted(&mut out, style.color, annotation.color, |out| {
                     *out += &annotation.label;
                     repeat(out, SPACES, width + 2 - annotation.label.len());

@@ -1,10 +1,12 @@
 //! Guesses which line a failed directive was meant to match.
 
+use bstr::ByteSlice;
+
 use crate::matcher::Event;
 
 /// These bound the work for one failure.
-const MAX_SEARCHED: usize = 8192;
-const MAX_EXAMPLE: usize = 120;
+const MAX_SEARCHED: usize = 4096;
+const MAX_EXAMPLE: usize = 64;
 
 /// The start of the text in the earliest line that comes closest to containing the event's example.
 pub(super) fn find(input: &[u8], event: &Event) -> Option<usize> {
@@ -14,19 +16,24 @@ pub(super) fn find(input: &[u8], event: &Event) -> Option<usize> {
     }
     let searched = &input[event.range.clone()];
     let (mut at, needle) = (event.range.start, Needle::new(example));
-    let candidates = searched[..searched.len().min(MAX_SEARCHED)].split(|&byte| byte == b'\n').map(|line| {
+    // With this many edits, a line has too little in common to help.
+    let (mut edits, mut nearest) = (example.len() * 3 / 5 + 1, None);
+    for line in searched[..searched.len().min(MAX_SEARCHED)].split_str("\n") {
         let text = line.trim_ascii_start();
-        let start = at + line.len() - text.len();
+        if example.len().saturating_sub(text.len()) < edits
+            && let distance = needle.distance_within(text)
+            && distance < edits
+        {
+            (edits, nearest) = (distance, Some(at + line.len() - text.len()));
+        }
         at += line.len() + 1;
-        (needle.distance_within(text), start)
-    });
-    // Past this many edits, a line has too little in common to help.
-    candidates.min().filter(|&(edits, _)| edits * 5 <= example.len() * 3).map(|(_, start)| start)
+    }
+    nearest
 }
 
-/// For each byte, the places where it stands in a text of at most 128.
+/// For each byte, the places where it stands in a text of at most 64.
 struct Needle {
-    places: [u128; 256],
+    places: [u64; 256],
     length: usize,
 }
 
@@ -40,7 +47,7 @@ impl Needle {
     /// The fewest edits that make it occur in `line`. This is Myers' method: a column of the table of distances is kept
     /// as the rows where it goes up and those where it goes down.
     fn distance_within(&self, line: &[u8]) -> usize {
-        let (mut up, mut down, last) = (u128::MAX, 0, 1 << (self.length - 1));
+        let (mut up, mut down, last) = (u64::MAX, 0, 1 << (self.length - 1));
         let (mut distance, mut best) = (self.length, self.length);
         for &byte in line {
             let matches = self.places[usize::from(byte)];
@@ -65,6 +72,6 @@ mod tests {
         assert_eq!(distance("add w0, w1", "\tadds w0, w2"), 2);
         assert_eq!(distance("kitten", "a sitting cat"), 2);
         assert_eq!(distance("abc", ""), 3);
-        assert_eq!(distance(&"ab".repeat(60), &format!("x{}c{}", "ab".repeat(40), "ab".repeat(20))), 1);
+        assert_eq!(distance(&"ab".repeat(32), &format!("x{}c{}", "ab".repeat(20), "ab".repeat(12))), 1);
     }
 }

@@ -4,7 +4,7 @@
 //!
 //! 1. `build` makes a [`dag::Dag`] from the IR, and `combine` simplifies it;
 //! 2. [`legalize`] removes the types and then the operations that the target lacks, each followed by `combine`. As
-//!    [`Effort`] says, some functions are combined only while they are built, and legalized in one walk;
+//!    [`Effort`] says, some functions are instead combined and legalized while they are built;
 //! 3. [`select`] covers it with the target's patterns, which gives [`mir`];
 //! 4. `schedule`, `regalloc` and [`print`] finish it.
 //!

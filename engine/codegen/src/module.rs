@@ -16,7 +16,7 @@ use crate::{Backend, Error, Source, Unsupported};
 const WORTH_THREADS: usize = 20_000;
 const STACK_BYTES: usize = 64 << 20;
 
-/// Which functions are combined again after each stage of legalization. On a GPU, all always are.
+/// Which functions are combined and legalized in stages, not all at once while they are built. On a GPU, all are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Effort {
     /// None: `-O1`.

@@ -1,7 +1,7 @@
-//! Tells the functions that two walks serve nearly as well as six.
+//! Tells the functions that one walk serves nearly as well as six.
 //!
 //! Most of what the later combines find is left by the legalization of vectors, odd integers, divisions and
-//! intrinsics. A long function with few of those is combined as it is built, and then legalized in one walk.
+//! intrinsics. A long function with few of those is combined and legalized as it is built.
 
 use litdiff_ir::{BinaryOp, Inst, InstKind, Type};
 

@@ -114,19 +114,19 @@ impl Compilation<'_> {
     }
 
     fn legal_dag(&mut self, target: &dyn Target) -> Result<Dag, Error> {
-        let takes_two_walks = match self.options.effort {
+        let takes_one_walk = match self.options.effort {
             // A GPU has no registers for the narrow types, and lowers even loads and stores.
             _ if target.convention().is_none() => false,
             Effort::Least => true,
             Effort::Usual => is_ordinary(self.source, target),
             Effort::Most => false,
         };
-        let combiner = takes_two_walks.then(Combiner::for_building);
+        let combiner = takes_one_walk.then(Combiner::for_building);
         let dag = build(self.source, target, combiner.as_ref());
         let dag = dag.map_err(|(position, refusal)| self.refused_at(position, refusal))?;
         let mut dag = self.dag_after("build", target, Ok(dag))?;
         if combiner.is_some() {
-            return self.dag_after("legalize operations", target, legalize(&dag, target, Stage::Operations));
+            return Ok(dag);
         }
         dag = self.dag_after("combine", target, combine(&dag, target, None))?;
         let stages = [("legalize types", Stage::Types), ("legalize operations", Stage::Operations)];

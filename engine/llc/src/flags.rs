@@ -16,7 +16,7 @@ Usage: litdiff llc [FLAGS] [FILE]
   -mcpu=NAME              the processor
   -mattr=+A,-B            its features
   -relocation-model=KIND  static (the default) or pic
-  -O1, -O2, -O3           how many functions are combined after legalization: none, some (the default), all
+  -O1, -O2, -O3           compile all functions, ordinary ones (the default), or none the quick way
   -asm-verbose=false      leave out comments
   -verify-machineinstrs   check each phase's types and the register allocation
   -time-passes            write the time of each phase to standard error

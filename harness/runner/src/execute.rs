@@ -268,7 +268,8 @@ impl Execution<'_> {
         for line in ran.iter().filter(|line| self.settings.log_passes || !line.passed()) {
             let (start, RunLine { number, text, .. }) = (out.len(), line.run);
             let place = if *number == 0 { "preamble".to_owned() } else { format!("RUN: at line {number}") };
-            *out += &format!("# {place}{}\n{text}\n{}", if line.passed() { "" } else { " failed" }, line.log.text);
+            out.reserve(line.log.text.len() + text.len() + line.reproduction.len() + 64);
+            out.extend(["# ", &place, if line.passed() { "\n" } else { " failed\n" }, text, "\n", &line.log.text]);
             if let Err(stop) = &line.result {
                 *out += &format!("# {stop}\n");
             }

@@ -74,7 +74,7 @@ pub(super) fn with_known_bits<'b>(c: &Combiner, e: Expr<'_, 'b>, demanded: u64) 
         Op::SAddO | Op::SSubO if e.args.iter().all(|arg| arg.known().sign_bits > 1) => {
             Some(e.builder.boolean(e.ty, false))
         }
-        Op::Add => either(&|_, y| demanded & !low_bits(y.known().trailing_zeros()) == 0),
+        Op::Add if demanded != e.ty.mask() => either(&|_, y| demanded & !low_bits(y.known().trailing_zeros()) == 0),
         Op::SExtInReg if value.known().is_extended(Extension::Sign, e.imm as u32) => Some(value),
         Op::SExtInReg => extend_in_load(value, Extension::Sign, e.imm as u32),
         Op::SExt => weaker(Op::ZExt).map(|op| value.convert(op, e.ty)),
@@ -85,7 +85,7 @@ pub(super) fn with_known_bits<'b>(c: &Combiner, e: Expr<'_, 'b>, demanded: u64) 
         Op::SRem if e.args[1].known().is_non_negative() => weaker(Op::URem).map(|op| value.binary(op, e.args[1])),
         Op::UMin => either(&|x, y| x.known().max() <= y.known().one),
         Op::UMax => either(&|x, y| x.known().one >= y.known().max()),
-        Op::SetCC => decide(e.cond(), value, e.args[1]).map(|truth| e.builder.boolean(e.ty, truth)),
+        Op::SetCC if !c.is_building() => decide(e.cond(), value, e.args[1]).map(|truth| e.builder.boolean(e.ty, truth)),
         _ => None,
     }
 }

@@ -45,9 +45,15 @@ pub(crate) struct Combiner<'a> {
 }
 
 impl Combiner<'_> {
-    /// One for a builder, which tells it the uses of its values. Nothing is known of which bits are demanded.
+    /// One that legalizes as well, for a builder that tells it the uses of its values. Nothing is known of which bits
+    /// are demanded.
     pub(crate) fn for_building() -> Self {
-        Combiner { legal: None, old_uses: &[], demanded: Vec::new(), lanes: Vec::new(), uses: RefCell::default() }
+        let (old_uses, demanded, lanes, uses) = Default::default();
+        Combiner { legal: Some(Stage::Operations), old_uses, demanded, lanes, uses }
+    }
+
+    fn is_building(&self) -> bool {
+        self.old_uses.is_empty()
     }
 
     fn has_one_use(&self, value: Value<'_>) -> bool {
@@ -124,6 +130,10 @@ impl Rules for Combiner<'_> {
             _ => bits::with_known_bits(self, e, e.ty.mask()).or_else(|| self.by_shape(e)),
         };
         own.or_else(|| e.builder.legality.combine(e)).or_else(|| Legalizer(self.legal?).apply(e))
+    }
+
+    fn splits_params(&self) -> bool {
+        self.legal.is_some()
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
     Symbol, Value, Values, intern,
 };
 use crate::combine::known::{Known, KnownBits};
-use crate::legalize::{LegalTypes, Legality};
+use crate::legalize::{LegalTypes, Legality, assemble, take_apart};
 use crate::ty::sign_extend;
 use crate::{Ty, Unsupported};
 
@@ -68,6 +68,11 @@ impl<'b> Expr<'_, 'b> {
 pub(crate) trait Rules {
     /// An equivalent of `expr`, or `None` to keep it.
     fn apply<'b>(&self, expr: Expr<'_, 'b>) -> Option<Value<'b>>;
+
+    /// Whether the builder itself has to pass values between blocks in legal parts.
+    fn splits_params(&self) -> bool {
+        false
+    }
 }
 
 pub(crate) struct NoRules;
@@ -154,7 +159,7 @@ impl<'a> Builder<'a> {
     pub(crate) fn new_blocks(&self, count: usize) -> BlockId {
         let dag = &mut *self.dag.borrow_mut();
         let first = dag.blocks.next_key();
-        dag.blocks.reserve(count + count / 4);
+        dag.blocks.reserve_exact(count + count / 4);
         dag.order.reserve(count + count / 4);
         (0..count).for_each(|_| _ = dag.blocks.push(Block::default()));
         first
@@ -197,7 +202,14 @@ impl<'a> Builder<'a> {
     /// Ends the current block.
     pub fn end_block(&self, successors: impl IntoIterator<Item = Edge>) {
         let mut edges = smallvec::SmallVec::new();
-        successors.into_iter().for_each(|edge| edges.push(edge));
+        for mut edge in successors {
+            if edge.args.iter().any(|&arg| !self.types.has(self.dag()[arg].ty)) && self.rules.splits_params() {
+                for whole in std::mem::take(&mut edge.args) {
+                    take_apart(self.value(whole), &mut |part| edge.args.push(part.id()));
+                }
+            }
+            edges.push(edge);
+        }
         self.end_block_with(edges);
     }
 
@@ -301,6 +313,9 @@ impl<'b> Builder<'b> {
 
     /// Adds a parameter to the current block.
     pub fn param(&'b self, ty: Ty) -> Value<'b> {
+        if !self.types.has(ty) && self.rules.splits_params() {
+            return assemble(self, ty, &mut |part| self.param(part));
+        }
         let dag = &mut *self.dag.borrow_mut();
         let block = dag.order[dag.order.len() - 1];
         let id = dag.push(Node::new(Op::Param, ty, dag.blocks[block].params.len() as u64, Effect::Pure));

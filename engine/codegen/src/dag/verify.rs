@@ -59,8 +59,8 @@ impl Dag {
                 .map_err(|fault| format!("`{}` {fault}", self.display_node(id, target_ops)))?;
         }
         for edge in self.order.iter().flat_map(|&block| &self.blocks[block].successors) {
-            let types = |ids: &[NodeId]| ids.iter().map(|&id| self[id].ty).collect::<Vec<_>>();
-            if types(&edge.args) != types(&self.blocks[edge.target].params) {
+            let ty = |&id: &NodeId| self[id].ty;
+            if !edge.args.iter().map(ty).eq(self.blocks[edge.target].params.iter().map(ty)) {
                 return Err(format!("an edge does not match the parameters of {}", edge.target));
             }
         }
@@ -74,7 +74,8 @@ impl Dag {
         }
         let result = info.has_result.then_some(node.ty);
         let written = (info.payload == Payload::Width).then(|| Ty::int(node.imm as u32));
-        let types: Vec<Ty> = result.into_iter().chain(args.iter().map(|&arg| self[arg].ty)).chain(written).collect();
+        let types: smallvec::SmallVec<[Ty; 8]> =
+            result.into_iter().chain(args.iter().map(|&arg| self[arg].ty)).chain(written).collect();
         match info.constraints.iter().find(|constraint| !constraint.holds(&types)) {
             Some(broken) => Err(format!("breaks {broken:?} with the types {types:?}")),
             None => Ok(()),

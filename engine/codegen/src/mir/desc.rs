@@ -95,7 +95,8 @@ pub struct ClassDesc {
     /// In the order that the allocator tries them.
     pub members: &'static [Unit],
     pub member_set: UnitSet,
-    /// One for each member.
+    pub lowest: Unit,
+    /// One for each unit from the lowest member to the highest.
     pub names: &'static [&'static str],
 }
 
@@ -209,6 +210,6 @@ impl Machine {
     /// How `class` spells the register that starts at `unit`.
     pub fn register_name(&self, class: Class, unit: Unit) -> Option<&'static str> {
         let class = self.class(class);
-        Some(class.names[class.members.iter().position(|&member| member == unit)?])
+        class.names.get(unit.index().wrapping_sub(class.lowest.index())).copied().filter(|name| !name.is_empty())
     }
 }

@@ -32,13 +32,14 @@ pub(super) fn check(function: &Function) -> Result<(), String> {
     let mut positions = SecondaryMap::<BlockId, usize>::new();
     function.order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
     let mut entries = vec![Entry::default(); function.order.len()];
-    let start = entries[0].states[0].insert(vec![Names::new(); checker.places]);
+    let start = entries[0].states[0].insert((0..checker.places).map(|_| Names::new()).collect());
     checker.constants.iter().for_each(|(&vreg, &place)| start[place].push((vreg, 0)));
     // Sets only shrink, so what fails on the way to the fixed point fails there too.
     let mut pending = BTreeSet::from([0]);
     while let Some(position) = pending.pop_first() {
-        let (id, Entry { states: [state, for_lanes], mut defined }) =
-            (function.order[position], entries[position].clone());
+        // No edge leads back to the entry.
+        let entry = if position == 0 { std::mem::take(&mut entries[0]) } else { entries[position].clone() };
+        let (id, Entry { states: [state, for_lanes], mut defined }) = (function.order[position], entry);
         let Some(mut state) = state else { continue };
         for (place, names) in
             for_lanes.into_iter().flatten().enumerate().filter(|&(place, _)| checker.is_per_lane[place])

@@ -13,6 +13,7 @@ const fn class(bank: u8, units: u8, unit_class: Class, members: &'static [Unit])
         unit_class,
         members,
         member_set: UnitSet::of(members),
+        lowest: members[0],
         names: &["a", "b", "c", "d", "e", "f"],
     }
 }

@@ -39,16 +39,13 @@ struct Selection<'a> {
 
 impl Selection<'_> {
     fn emit_function(mut self) -> Function {
-        let dag = self.facts.dag;
+        let facts @ &Facts { dag, .. } = self.facts;
         self.emitter.function.blocks.reserve(dag.blocks.len() + dag.blocks.len() / 4);
         self.emitter.function.vregs.reserve(dag.node_count() / 2);
         for block in dag.blocks.values() {
             let mut params = SmallVec::new();
-            block
-                .params
-                .iter()
-                .filter_map(|&param| self.define(param).vreg.expand())
-                .for_each(|vreg| params.push(vreg));
+            let live = block.params.iter().filter(|param| facts.uses[param.index()] > 0);
+            live.filter_map(|&param| self.define(param).vreg.expand()).for_each(|vreg| params.push(vreg));
             self.emitter.function.blocks.push(Block { params, ..Block::default() });
         }
         let arguments = dag.ids().filter(|&id| dag[id].op == Op::Argument && self.is_needed(id)).collect::<Vec<_>>();
@@ -110,9 +107,8 @@ impl Selection<'_> {
     }
 
     fn emit_edge(&mut self, edge: &dag::Edge) -> Edge {
-        let params = &self.facts.dag.blocks[edge.target].params;
         let mut args = SmallVec::new();
-        for (&param, &arg) in params.iter().zip(&edge.args) {
+        for (param, arg) in self.facts.passed_along(edge) {
             let reg = self.register(arg);
             args.push(self.emitter.fit(reg, self.class_of(param)));
         }

@@ -11,7 +11,7 @@ use super::tables::Piece;
 use crate::Target;
 use crate::Ty;
 use crate::combine::known::{Known, KnownBits};
-use crate::dag::{Annex, Base, Cond, Dag, Effect, Memory, Node, NodeId, Op, OpInfo, Symbol, intern};
+use crate::dag::{Annex, Base, Cond, Dag, Edge, Effect, Memory, Node, NodeId, Op, OpInfo, Symbol, intern};
 
 pub(crate) struct Facts<'a> {
     pub(super) dag: &'a Dag,
@@ -37,6 +37,12 @@ pub(crate) struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
+    /// Each live parameter at the end of `edge`, with its argument.
+    pub(super) fn passed_along(&self, edge: &Edge) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let pairs = self.dag.blocks[edge.target].params.iter().copied().zip(edge.args.iter().copied());
+        pairs.filter(|(param, _)| self.uses[param.index()] > 0)
+    }
+
     pub(crate) fn new(dag: &'a Dag, target: &'a dyn Target) -> Self {
         let (mut block_start, mut count) = (Vec::with_capacity(dag.node_count()), 0);
         for nodes in dag.order.iter().map(|&block| dag.blocks[block].nodes()) {

@@ -60,7 +60,7 @@ fn choose_patterns(facts: &Facts<'_>, target: &dyn Target) -> Result<Cover, Unsu
     let (dag, selector, predicates) = (facts.dag, &target.machine().selector, target.predicates());
     let need = |id: NodeId| facts.needed[id.index()].set(true);
     for edge in dag.order.iter().flat_map(|&block| &dag.blocks[block].successors) {
-        edge.args.iter().copied().for_each(need);
+        facts.passed_along(edge).for_each(|(_, arg)| need(arg));
     }
     let mut choices = vec![Choice::Unneeded; dag.node_count()];
     let mut matcher = Matcher::new(selector, predicates, 3 * dag.node_count());

@@ -95,6 +95,7 @@ impl<'a> Lexer<'a> {
                 Err(reason) => *token = Token::Invalid(reason),
             },
             b'0'..=b'9' => self.digits(token),
+            b'!' => *token = self.metadata(),
             _ => self.any_token(token),
         }
     }
@@ -204,6 +205,8 @@ impl<'a> Lexer<'a> {
     fn skip_blanks(&mut self) {
         loop {
             match self.peek() {
+                // A block's comment stands far from its label.
+                b' ' if self.text[self.at..].starts_with(b"        ") => self.at += 8,
                 b' ' | b'\t' | b'\r' => self.at += 1,
                 b'\n' => {
                     self.at += 1;

@@ -5,6 +5,7 @@ use super::model::{Instruction, Model, Operand};
 use super::selector::Numbering;
 use super::{Result, operations, rust_list};
 use crate::{Record, Value};
+use std::collections::BTreeMap;
 
 /// The opcodes that the engine defines, in their order.
 const GENERIC_INSTRUCTIONS: [&str; 4] = ["COPY", "DEFINE", "MOVE", "CFI"];
@@ -150,13 +151,16 @@ fn class<'a>(model: &Model<'a>, def: Record<'a>, banks: &mut Numbering<'a>) -> R
         None if count > 1 => return Err(def.error("a class of several units needs a UnitClass")),
         unit_class => unit_class.unwrap_or(def),
     };
+    let by_unit: BTreeMap<_, _> =
+        members.iter().map(|&member| model.index(member)).zip(def.strings("Names")?).collect();
+    let (lowest, highest) = (by_unit.keys().min().unwrap_or(&0), by_unit.keys().max().unwrap_or(&0));
+    let names: Vec<_> = (*lowest..=*highest).map(|unit| by_unit.get(&unit).copied().unwrap_or_default()).collect();
     Ok(format!(
-        "ClassDesc {{ name: {:?}, bank: {}, units: {count}, bytes: {}, unit_class: Class({}), members: {members}, member_set: UnitSet::of({members}), names: &[{}] }}",
+        "ClassDesc {{ name: {:?}, bank: {}, units: {count}, bytes: {}, unit_class: Class({}), members: {members}, member_set: UnitSet::of({members}), lowest: Unit({lowest}), names: &{names:?} }}",
         def.name(),
         banks.of(bank),
         def.int("Bytes")?,
         model.index(unit_class),
-        def.strings("Names")?.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", "),
         members = units(model, def, "Members")?,
     ))
 }

@@ -36,9 +36,9 @@ fn main() -> ExitCode {
         let name = |kind| format!("{kind}::{}", flags.replace(' ', ""));
         trials.push(needing(tools, Trial::test(name("fuzz"), move || fuzz(seed, flags))));
         if !flags.contains("amdgcn") && !flags.contains("nvptx") {
-            // The made-up functions are too unusual for the default level to take them in two walks.
-            let in_two_walks = move || fuzz(seed + TARGETS.len(), &format!("{flags} -O1"));
-            trials.push(needing(tools, Trial::test(name("fuzz_O1"), in_two_walks)));
+            // The made-up functions are too unusual for the default level to take them in one walk.
+            let in_one_walk = move || fuzz(seed + TARGETS.len(), &format!("{flags} -O1"));
+            trials.push(needing(tools, Trial::test(name("fuzz_O1"), in_one_walk)));
         }
         trials.push(needing(&["llc-22", "FileCheck-22"], Trial::test(name("update"), move || update(flags))));
     }

@@ -8,8 +8,9 @@ mod paint;
 mod summary;
 mod xunit;
 
-use std::io::Write;
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,14 +41,18 @@ impl Results {
 pub(crate) fn write_files(reports: &Reports, results: &Results) -> Result<(), Error> {
     let wanted = |(_, outcome): &Entry| !reports.report_failures_only || outcome.status.is_failure();
     let entries: Vec<_> = results.entries().filter(wanted).collect();
-    let write = |path: &Option<std::path::PathBuf>, render: fn(&[Entry], Duration) -> String| match path {
-        Some(path) => std::fs::write(path, render(&entries, results.elapsed)).map_err(Error::io(path)),
-        None => Ok(()),
+    let write = |path: &Option<PathBuf>, render: Render| {
+        let Some(path) = path else { return Ok(()) };
+        let mut out = BufWriter::with_capacity(1 << 18, File::create(path).map_err(Error::io(path))?);
+        render(&entries, results.elapsed, &mut out).and_then(|()| out.flush()).map_err(Error::io(path))
     };
+    let xunit: Render = |entries, elapsed, out| out.write_all(xunit::results(entries, elapsed).as_bytes());
     // One file that cannot be written does not cost the others.
     let json = write(&reports.output, json::results);
-    json.and(write(&reports.xunit_xml_output, xunit::results)).and(write(&reports.time_trace_output, json::trace))
+    json.and(write(&reports.xunit_xml_output, xunit)).and(write(&reports.time_trace_output, json::trace))
 }
+
+type Render = fn(&[Entry], Duration, &mut BufWriter<File>) -> io::Result<()>;
 
 pub(crate) fn message(severity: &str, text: &dyn std::fmt::Display) {
     // With standard error closed there is nobody left to tell.

@@ -13,6 +13,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bstr::ByteSlice;
+
 use crate::config::Environment;
 use crate::process::Limits;
 use crate::tool::TestFile;
@@ -64,12 +66,13 @@ impl Log {
         }
         self.text += &format!("# {name} of {}:\n", base_name(program));
         let kept = Self::MAX_STREAM / 2;
+        self.text.reserve(bytes.len().min(Self::MAX_STREAM) + 256);
         if bytes.len() > Self::MAX_STREAM {
-            self.text += &String::from_utf8_lossy(&bytes[..kept]);
+            self.text += &bytes[..kept].to_str_lossy();
             self.text += &format!("\n# ... {} bytes left out ...\n", bytes.len() - Self::MAX_STREAM);
-            self.text += &String::from_utf8_lossy(&bytes[bytes.len() - kept..]);
+            self.text += &bytes[bytes.len() - kept..].to_str_lossy();
         } else {
-            self.text += &String::from_utf8_lossy(bytes);
+            self.text += &bytes.to_str_lossy();
         }
         if !self.text.ends_with('\n') {
             self.text.push('\n');

@@ -1,7 +1,6 @@
 //! HSA's metadata: a YAML document that tells the runtime how to launch each kernel.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use litdiff_codegen::Source;
 use litdiff_ir::{Attr, Metadata, Module, Type};
@@ -174,11 +173,11 @@ fn required_sizes(Source { module, global, .. }: Source<'_>) -> Option<String> {
 
 /// The entries of a map that is an item of a list.
 fn write_item(out: &mut String, indent: usize, map: &Map, mut is_first: bool) {
+    const SPACES: &str = "                ";
     for (key, value) in map {
         let marker = if std::mem::take(&mut is_first) { "- " } else { "  " };
-        let key = format!(".{key}:");
-        let entry = if value.starts_with('\n') { key + value } else { format!("{key:16} {value}") };
-        _ = writeln!(out, "{:indent$}{marker}{entry}", "");
+        let gap = if value.starts_with('\n') { 0 } else { 15usize.saturating_sub(key.len()).max(1) };
+        out.extend([&SPACES[..indent], marker, ".", key, ":", &SPACES[..gap], value, "\n"]);
     }
 }
 

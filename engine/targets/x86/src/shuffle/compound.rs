@@ -144,7 +144,7 @@ impl<'b> Shuffle<'b> {
 
     /// One instruction that brings each lane that is needed to the place that `place` gives, and a shuffle of its result.
     fn gather_first(&self, place: impl Fn(usize, usize) -> usize) -> Option<Value<'b>> {
-        let mut gathered: Picks = smallvec::smallvec![Any; self.lanes()];
+        let mut gathered: Picks = vec![Any; self.lanes()];
         for (_, source, from) in self.moves() {
             let at = &mut gathered[place(source, from)];
             *at = at.merged(Lane(source, from))?;
@@ -178,7 +178,7 @@ impl<'b> Shuffle<'b> {
         let is_mixed = |half: usize| has(half, 0) && has(half, 1);
         // The first source's lanes go to the lower half, and each to the place that its half of the result numbers.
         let place = |to: usize, source: usize| to / 4 * 4 + 2 * source + to % 4 / 2;
-        let mut mixed: Picks = smallvec::smallvec![Any; self.lanes()];
+        let mut mixed: Picks = vec![Any; self.lanes()];
         self.moves()
             .filter(|&(to, ..)| is_mixed(to % 4 / 2))
             .for_each(|(to, source, _)| mixed[place(to, source)] = self.picks[to]);
@@ -222,7 +222,7 @@ impl<'b> Shuffle<'b> {
         let is_possible = self.subtarget.has(Features::AVX2) && !self.stays_within(self.block()) && !self.has_zeros();
         [64, 32].into_iter().filter(|&bits| is_possible && bits > self.bits()).find_map(|bits| {
             let (group, block) = ((bits / self.bits()) as usize, self.block());
-            let (mut within, mut across): (Picks, Picks) = (smallvec::smallvec![Any; self.lanes()], self.picks.clone());
+            let (mut within, mut across): (Picks, Picks) = (vec![Any; self.lanes()], self.picks.clone());
             for (index, picks) in self.picks.chunks(group).enumerate() {
                 let mut origins = picks.iter().filter_map(|&pick| {
                     if let Lane(source, from) = pick { Some((source, from / block)) } else { None }
@@ -270,7 +270,7 @@ impl<'b> Shuffle<'b> {
         let unpacked = |start: usize| {
             let place = |to: usize| to / block * block + start + to % block / (2 * run) * run + to % run;
             let moved = [0, 1].map(|source| {
-                let mut picks: Picks = smallvec::smallvec![Any; self.lanes()];
+                let mut picks: Picks = vec![Any; self.lanes()];
                 self.moves().filter(|step| step.1 == source).for_each(|(to, _, from)| picks[place(to)] = Lane(0, from));
                 self.of_one(self.sources[source], |lane| picks[lane]).lower()
             });

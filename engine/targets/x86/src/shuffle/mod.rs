@@ -20,7 +20,14 @@ pub(crate) enum Pick {
 }
 use Pick::{Any, Lane, Zero};
 
-type Picks = SmallVec<[Pick; 16]>;
+type Picks = Vec<Pick>;
+
+/// The same number, which must be one, in a form that lets the compiler divide by it with shifts.
+#[inline(always)]
+fn power_of_two(number: usize) -> usize {
+    debug_assert!(number.is_power_of_two());
+    1 << (number.trailing_zeros() % usize::BITS)
+}
 
 /// The sources have the size of the result, but any type. The number of picks gives the width of the lanes.
 #[derive(Clone)]
@@ -80,12 +87,12 @@ impl<'b> Shuffle<'b> {
     }
 
     fn bits(&self) -> u32 {
-        self.size() / self.lanes() as u32
+        self.size() >> self.lanes().trailing_zeros()
     }
 
     /// The lanes in 128 bits.
     fn block(&self) -> usize {
-        (128 / self.bits()) as usize
+        power_of_two(128 >> self.bits().trailing_zeros())
     }
 
     fn int_type(&self) -> Ty {
@@ -123,7 +130,7 @@ impl<'b> Shuffle<'b> {
 
     /// Whether no lane leaves its group of so many.
     fn stays_within(&self, group: usize) -> bool {
-        self.moves().all(|(to, _, from)| to / group == from / group)
+        self.moves().all(|(to, _, from)| to ^ from < power_of_two(group))
     }
 
     /// Another shuffle with lanes of this width.
@@ -138,21 +145,21 @@ impl<'b> Shuffle<'b> {
 
     /// The same shuffle in lanes of another width, if they move whole.
     fn at(&self, bits: u32) -> Option<Self> {
-        let picks = if bits <= self.bits() {
-            let parts = (self.bits() / bits) as usize;
-            let part = |index: usize| self.picks[index / parts].map_lane(|lane| lane * parts + index % parts);
-            (0..self.lanes() * parts).map(part).collect()
+        let (mut picks, own) = (Picks::with_capacity((self.size() / bits) as usize), self.bits());
+        let parts = power_of_two((own.max(bits) >> own.min(bits).ilog2()) as usize);
+        if bits <= own {
+            for pick in &self.picks {
+                (0..parts).for_each(|part| picks.push(pick.map_lane(|lane| lane * parts + part)));
+            }
         } else {
-            let parts = (bits / self.bits()) as usize;
-            let whole = |group: &[Pick]| {
-                group.iter().enumerate().try_fold(Any, |whole, (index, &pick)| match pick {
+            for group in self.picks.chunks(parts) {
+                picks.push(group.iter().enumerate().try_fold(Any, |whole, (index, &pick)| match pick {
                     Lane(_, lane) if lane % parts != index => None,
                     _ => whole.merged(pick.map_lane(|lane| lane / parts)),
-                })
-            };
-            self.picks.chunks(parts).map(whole).collect::<Option<_>>()?
-        };
-        Some(Shuffle { picks, ..self.clone() })
+                })?);
+            }
+        }
+        Some(Shuffle { picks, ..*self })
     }
 
     /// The operands of an instruction that fills each lane from the operand and the lane of it that `origin` gives.
@@ -176,6 +183,7 @@ impl<'b> Shuffle<'b> {
 
     /// For each lane of a group, the lane of its own group that it takes in all groups. Zeros do not count.
     fn repeated(&self, group: usize) -> Option<SmallVec<[Option<usize>; 16]>> {
+        let group = power_of_two(group);
         let mut pattern: SmallVec<[_; 16]> = smallvec::smallvec![None; group];
         let agrees =
             |(to, _, from): (usize, _, usize)| *pattern[to % group].get_or_insert(from % group) == from % group;

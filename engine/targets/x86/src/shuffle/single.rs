@@ -4,7 +4,7 @@ use litdiff_codegen::Ty;
 use litdiff_codegen::dag::{Op, Value};
 
 use super::Pick::{Any, Lane, Zero};
-use super::Shuffle;
+use super::{Shuffle, power_of_two};
 use crate::features::Features;
 use crate::lower::{Recast, apply, pack, packs_exactly};
 use crate::subtarget::vector;
@@ -136,7 +136,7 @@ impl<'b> Shuffle<'b> {
         let groups = [2, 4, 8, 16]
             .into_iter()
             .filter(|&group| group <= self.block() && to / group == from / group && to != from);
-        groups.filter(|_| self.has_zeros() || !self.is_float).find_map(|group| {
+        groups.filter(|_| self.has_zeros() || !self.is_float).map(power_of_two).find_map(|group| {
             let shifted = |lane: usize| (lane % group + from).checked_sub(to).filter(|&place| place < group);
             let [source, _] =
                 self.bind(|lane| shifted(lane).map_or(Zero, |place| Lane(0, lane / group * group + place)))?;
@@ -237,6 +237,7 @@ impl<'b> Shuffle<'b> {
             _ => return None,
         };
         let (to, _, from) = self.moves().next()?;
+        let group = power_of_two(group);
         let distance = (from % group + group - to % group) % group;
         let origin = |lane: usize| {
             Lane((lane % group + distance < group).into(), lane / group * group + (lane + distance) % group)
