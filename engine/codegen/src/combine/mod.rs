@@ -125,6 +125,8 @@ impl Rules for Combiner<'_> {
     #[inline]
     fn apply<'b>(&self, e: Expr<'_, 'b>) -> Option<Value<'b>> {
         let own = match e.op {
+            // Some of a target's combines are only for the nodes that legalization makes.
+            _ if self.is_building() && !e.has_legal_types() => return Legalizer(Stage::Operations).apply(e),
             Op::Constant | Op::Address | Op::BranchIf | Op::Call | Op::CallResult | Op::InRegister => None,
             Op::Load | Op::Store => memory::combine(self, e),
             _ => bits::with_known_bits(self, e, e.ty.mask()).or_else(|| self.by_shape(e)),
