@@ -1,4 +1,5 @@
 ; RUN: llc -mtriple=aarch64-linux-gnu < %s | FileCheck %s
+; RUN: llc -mtriple=aarch64-linux-gnu -O1 < %s | FileCheck %s
 
 ; CHECK-LABEL: both:
 ; CHECK: cmp w0, w1

@@ -36,6 +36,35 @@ fn each_phase_can_be_dumped() {
     phases.iter().for_each(|phase| assert!(done.text.contains(&format!("*** @k after {phase} ***")), "{phase}"));
 }
 
+/// A function of `count` dependent instructions, whose code depends on `seed`.
+fn chain(seed: usize, count: usize) -> String {
+    let step = |n| format!("  %v{} = {} i32 %v{n}, %k\n", n + 1, ["add", "mul", "xor"][(n + seed) % 3]);
+    let body: String = (0..count).map(step).collect();
+    format!("define i32 @f{seed}(i32 %v0, i32 %k) {{\n{body}  ret i32 %v{count}\n}}\n")
+}
+
+#[test]
+fn the_level_chooses_which_functions_take_the_quick_way() {
+    let module = chain(0, 2) + &chain(1, 100);
+    let in_stages = |level| {
+        let done = llc(&module, &["-mtriple=x86_64", "-print-after-all", level]).expect(0, &[]);
+        ["@f0", "@f1"].map(|name| done.text.contains(&format!("{name} after legalize operations")))
+    };
+    assert_eq!(["-O1", "-O2", "-O3"].map(in_stages), [[false, false], [true, false], [true, true]]);
+}
+
+#[test]
+fn a_large_module_gives_the_same_code_on_any_number_of_threads() {
+    let module: String = (0..100).map(|seed| chain(seed, 110 + seed * 37 % 200)).collect();
+    let suite = Suite::new(&[("in.ll", &module)]);
+    let [one, four] = ["1", "4"].map(|threads| {
+        let mut command = suite.command(LITDIFF, &["llc", "-mtriple=x86_64", "in.ll", "-o", "-"]);
+        String::from_utf8(command.env("RAYON_NUM_THREADS", threads).output().unwrap().stdout).unwrap()
+    });
+    let labels = four.lines().filter_map(|line| line.strip_prefix('f')?.split_once(':')?.0.parse::<usize>().ok());
+    assert!(one == four && labels.eq(0..100));
+}
+
 #[test]
 fn bad_input_is_named() {
     llc(&KERNEL.replace("%m, ptr", "%n, ptr"), &["-mtriple=amdgcn"]).expect(1, &["in.ll:3:12: error:", "%n"]);
