@@ -1,5 +1,7 @@
 //! What FileCheck's flags say about parsing and matching.
 
+use std::time::Instant;
+
 use crate::Error;
 use crate::text::is_prefix_byte;
 
@@ -29,6 +31,8 @@ pub struct Options {
     pub strict_whitespace: bool,
     /// What a report holds besides failures.
     pub verbosity: Verbosity,
+    /// When matching gives up, with a failure.
+    pub deadline: Option<Instant>,
 }
 
 /// How much of the matching a [`Report`](crate::Report) records.

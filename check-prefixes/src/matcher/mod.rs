@@ -58,7 +58,7 @@ pub(crate) fn run(file: &CheckFile, input: &[u8]) -> Vec<Event> {
         input: Haystack { original: input, folded: lower.as_deref().unwrap_or(input) },
         values: file.initial_values.clone(),
         program: Program::default(),
-        searcher: Searcher::default(),
+        searcher: Searcher::until(file.options.deadline),
         substituted: Vec::new(),
         searched_from: 0,
         block: 0..input.len(),

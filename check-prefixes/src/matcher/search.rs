@@ -35,6 +35,9 @@ impl Matcher<'_> {
             _ if self.file.options.ignore_case => plain(&pattern.text.to_ascii_lowercase()),
             _ => plain(&pattern.text),
         };
+        if let Some(limit) = self.searcher.limit() {
+            return Err(vec![Fault { at: 0, message: limit.to_owned() }]);
+        }
         Ok(found.map(|found| range.start + found.start..range.start + found.end))
     }
 

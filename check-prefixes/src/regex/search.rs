@@ -4,6 +4,7 @@
 //! reference to it, the group's span is part of the state as well: the cost is then polynomial.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use memchr::memrchr;
 use rustc_hash::FxHashSet;
@@ -43,6 +44,13 @@ struct Mark {
 /// Longer programs would make the table of visited states too sparse.
 const MAX_TABLE_WIDTH: usize = 1024;
 
+/// What one search may hold, so that no pattern can exhaust memory.
+const MAX_SEARCH_BYTES: usize = 256 << 20;
+/// So many visits lie between two looks at the limits.
+const VISITS_UNWATCHED: usize = 1 << 14;
+
+type State = (usize, usize, [u32; 2 * MAX_BACKREFERENCE]);
+
 /// Buffers that one search after another reuses.
 #[derive(Default)]
 pub(crate) struct Searcher {
@@ -53,12 +61,31 @@ pub(crate) struct Searcher {
     table: Vec<u64>,
     table_start: usize,
     /// The visited states that the table cannot hold.
-    overflow: FxHashSet<(usize, usize, [u32; 2 * MAX_BACKREFERENCE])>,
+    overflow: FxHashSet<State>,
     furthest: usize,
     capture_dependent: Range<usize>,
+    visits: usize,
+    deadline: Option<Instant>,
+    /// Why searching has ended. No result counts from then on.
+    gave_up: Option<&'static str>,
 }
 
 impl Searcher {
+    pub(crate) fn until(deadline: Option<Instant>) -> Self {
+        Self { deadline, ..Self::default() }
+    }
+
+    /// The limit that has been reached, if any.
+    pub(crate) fn limit(&mut self) -> Option<&'static str> {
+        let bytes = size_of_val(&*self.stack) + size_of_val(&*self.marks) + size_of_val(&*self.table);
+        if bytes + self.overflow.len() * size_of::<State>() > MAX_SEARCH_BYTES {
+            self.gave_up = Some("the search for this pattern needs more than 256 MiB");
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.gave_up = Some("the time limit was reached");
+        }
+        self.gave_up
+    }
+
     pub(crate) fn search(&mut self, program: &Program, haystack: Haystack) -> Option<Range<usize>> {
         self.capture_dependent = program.capture_dependent();
         self.best = None;
@@ -79,6 +106,7 @@ impl Searcher {
                 if let Some(end) = self.match_at(program, haystack, start) {
                     return Some(start..end);
                 }
+                self.gave_up.is_none().then_some(())?;
             }
             from = found + 1;
         }
@@ -186,6 +214,10 @@ impl Searcher {
 
     /// Whether this is the first visit to the thread's state.
     fn visit(&mut self, program: &Program, thread: Thread) -> bool {
+        self.visits += 1;
+        if self.gave_up.is_some() || self.visits.is_multiple_of(VISITS_UNWATCHED) && self.limit().is_some() {
+            return false;
+        }
         self.furthest = self.furthest.max(thread.at);
         let dependent = self.capture_dependent.contains(&thread.pc);
         if dependent || program.ops.len() > MAX_TABLE_WIDTH {

@@ -7,11 +7,15 @@ use litdiff_ir::Position;
 pub struct Unsupported(pub String);
 
 #[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// Valid IR that the engine cannot compile.
-    #[error("{position}: error: unsupported in @{symbol}: {what}")]
+    #[error("{position}: error: unsupported in @{}: {what}", symbol.escape_debug())]
     Unsupported { symbol: String, position: Position, what: String },
     /// One of the engine's own checks failed.
-    #[error("{position}: error: internal fault in @{symbol}, after {phase}: {fault}")]
+    #[error("{position}: error: internal fault in @{}, after {phase}: {fault}", symbol.escape_debug())]
     Internal { symbol: String, position: Position, phase: &'static str, fault: String },
+    /// [`Options::deadline`](crate::Options::deadline) has passed.
+    #[error("{position}: error: the time limit was reached")]
+    Timeout { position: Position },
 }

@@ -9,6 +9,17 @@
 //! 4. `schedule`, `regalloc` and [`print`] finish it.
 //!
 //! A back end implements [`Target`]. Nothing here is global, so functions compile on any thread.
+//!
+//! ```
+//! use litdiff_codegen::{Backend, Error, Options};
+//! use litdiff_ir::{DataLayout, Module};
+//!
+//! /// `backend` comes from a target's crate, such as `litdiff_sparc::backend`.
+//! fn checked_assembly(module: &Module, layout: DataLayout, backend: &dyn Backend) -> Result<String, Error> {
+//!     let options = Options { verify: true, ..Options::default() };
+//!     litdiff_codegen::compile(module, layout, backend, options, &mut String::new())
+//! }
+//! ```
 
 pub mod abi;
 mod audit;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fmt::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use litdiff_ir as ir;
@@ -41,6 +41,8 @@ pub struct Options<'a> {
     pub terse: bool,
     /// The code may be loaded at any address.
     pub is_pic: bool,
+    /// When to give up. It is looked at between phases.
+    pub deadline: Option<Instant>,
     /// Is told the index of the definition of each pattern that is selected.
     pub on_select: Option<&'a (dyn Fn(u32) + Sync)>,
 }

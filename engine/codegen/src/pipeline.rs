@@ -57,6 +57,7 @@ pub(crate) fn compile_function(source: Source<'_>, backend: &dyn Backend, option
 
 impl Compilation<'_> {
     fn run(&mut self, backend: &dyn Backend) -> Result<String, Error> {
+        self.check_deadline()?;
         if let Some(what) = unsupported_property(self.source) {
             return Err(self.refused(Unsupported(what.into())));
         }
@@ -74,14 +75,14 @@ impl Compilation<'_> {
             select::select(&dag, target, in_vector, on_select).map_err(|refusal| self.refused(refusal))?;
         drop(dag);
         target.before_allocation(&mut function);
-        self.dump("select", &function);
+        self.end_phase("select", &function)?;
         if !target.scheduling_budgets().is_empty() {
             schedule::schedule(&mut function, target);
-            self.dump("schedule", &function);
+            self.end_phase("schedule", &function)?;
         }
         if let (Some(plan), Some(masks)) = (plan, target.lane_masks()) {
             linearize(&mut function, &plan, masks);
-            self.dump("linearize", &function);
+            self.end_phase("linearize", &function)?;
         }
         function.annex.needs_frame_pointer |= match self.source.attributes().string("frame-pointer") {
             Some("all") => true,
@@ -95,13 +96,13 @@ impl Compilation<'_> {
             regalloc::allocate(&mut function, reserved, self.verifies())
                 .map_err(|fault| self.faulty("allocate", fault))?;
         }
-        self.dump("allocate", &function);
+        self.end_phase("allocate", &function)?;
         mir::layout::lay_out(&mut function, target);
         target.after_allocation(&mut function).map_err(|refusal| self.refused(refusal))?;
         if !target.keeps_virtual_registers() {
             mir::layout::copy_short_returns(&mut function, target);
         }
-        self.dump("finish", &function);
+        self.end_phase("finish", &function)?;
         let mut out = String::with_capacity(512 + 32 * function.inst_count());
         target.print_function(&mut Printer::new(
             &mut out,
@@ -148,7 +149,7 @@ impl Compilation<'_> {
         dag: Result<Dag, Unsupported>,
     ) -> Result<Dag, Error> {
         let dag = dag.map_err(|refusal| self.refused(refusal))?;
-        self.dump(phase, dag.display(target.target_ops()));
+        self.end_phase(phase, dag.display(target.target_ops()))?;
         if self.verifies() {
             dag.verify(target.target_ops()).map_err(|fault| self.faulty(phase, fault))?;
         }
@@ -161,11 +162,17 @@ impl Compilation<'_> {
         }
     }
 
-    fn dump(&mut self, phase: &'static str, function: impl Display) {
+    fn end_phase(&mut self, phase: &'static str, function: impl Display) -> Result<(), Error> {
         self.stop_clock(phase);
         if self.options.print_after_all {
             _ = writeln!(self.dumps, "*** @{} after {phase} ***\n{function}", self.source.name);
         }
+        self.check_deadline()
+    }
+
+    fn check_deadline(&self) -> Result<(), Error> {
+        let is_late = self.options.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if is_late { Err(Error::Timeout { position: self.source.global.position }) } else { Ok(()) }
     }
 
     fn refused(&self, refusal: Unsupported) -> Error {

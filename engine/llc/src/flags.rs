@@ -1,10 +1,12 @@
 //! llc's command line. A flag has one dash or two, and its value follows `=` or stands alone.
 
+use std::time::Instant;
+
 use litdiff_codegen::Effort;
 
 use crate::Error;
 
-pub(crate) const HELP: &str = "\
+const HELP: &str = "\
 Compile LLVM IR to assembly, as llc does
 
 Usage: litdiff llc [FLAGS] [FILE]
@@ -44,6 +46,8 @@ pub struct Flags {
     pub(crate) time_passes: bool,
     /// `--help` was given.
     pub help: bool,
+    /// When the engine gives up. No flag sets it.
+    pub deadline: Option<Instant>,
 }
 
 impl Flags {

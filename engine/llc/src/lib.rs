@@ -18,6 +18,7 @@ pub use flags::Flags;
 
 /// Why there is no assembly. Each displays as a whole message.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The command line makes no sense.
     #[error("llc: error: {0}")]
@@ -28,6 +29,7 @@ pub enum Error {
     /// Malformed IR, with the offending line.
     #[error("{0}")]
     Input(String),
+    /// The engine refused a symbol, failed a check of its own, or ran out of time.
     #[error("{file}:{error}")]
     Codegen { file: String, error: Box<litdiff_codegen::Error> },
 }
@@ -50,7 +52,7 @@ impl Error {
             Error::Codegen { error, .. }
                 if let litdiff_codegen::Error::Unsupported { symbol, position, what } = &**error =>
             {
-                Some(format!("{what}, in @{symbol} at line {}", position.line))
+                Some(format!("{what}, in @{} at line {}", symbol.escape_debug(), position.line))
             }
             _ => None,
         }
@@ -120,6 +122,7 @@ fn compile_with(
         verify: flags.verify,
         terse: flags.terse,
         is_pic: flags.is_pic,
+        deadline: flags.deadline,
         on_select: coverage.map(|_| &record as _),
     };
     litdiff_codegen::compile(module, layout, &*backend, options, log)

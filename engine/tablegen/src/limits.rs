@@ -20,3 +20,4 @@ pub(crate) const EXPANSIONS: usize = 1 << 23;
 pub(crate) const ITERATIONS: usize = 1 << 28;
 /// The elements of all distinct values together.
 pub(crate) const STORED_OPERANDS: usize = 1 << 29;
+pub(crate) const FILE_BYTES: usize = 256 << 20;

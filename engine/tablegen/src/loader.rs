@@ -1,5 +1,7 @@
 //! Finds files and evaluates them.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Result, fail};
@@ -84,7 +86,10 @@ impl Loader {
 }
 
 fn read(sources: &mut Sources, path: &Path) -> Result<u32> {
-    let bytes = std::fs::read(path).or_else(|error| fail(format!("cannot read '{}': {error}", path.display())))?;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .or_else(|error| fail(format!("cannot read '{}': {error}", path.display())))?;
     if !sources.paths.iter().any(|known| known == path) {
         sources.paths.push(path.to_owned());
     }
@@ -94,7 +99,7 @@ fn read(sources: &mut Sources, path: &Path) -> Result<u32> {
 fn decode(sources: &mut Sources, name: &str, bytes: &[u8]) -> Result<u32> {
     match bytes {
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => fail(format!("'{name}' is in UTF-16; save it as UTF-8")),
-        _ if bytes.len() > 1 << 30 => fail(format!("'{name}' is larger than 1 GiB")),
+        _ if bytes.len() > limits::FILE_BYTES => fail(format!("'{name}' is larger than the limit of 256 MiB")),
         _ => Ok(sources.add(name, &String::from_utf8_lossy(bytes))),
     }
 }

@@ -1,13 +1,14 @@
 //! `litdiff llc`: the engine, as a program and as a tool of RUN lines.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::process::ExitCode;
 
 use litdiff_ir::Module;
 use litdiff_llc::{Coverage, Error, Flags};
-use litdiff_runner::{Call, Output, Unsupported};
+use litdiff_runner::{Call, Output, Unsupported, files};
 
-use crate::output;
+use crate::{completions, output};
 
 pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
     let args = match output::text_args(args) {
@@ -15,13 +16,17 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
         Err(code) => return code,
     };
     let reads_stdin = Flags::parse(&args).is_ok_and(|flags| flags.input == "-" && !flags.help);
-    let stdin = match if reads_stdin { crate::check::read_stdin() } else { Ok(Vec::new()) } {
+    let stdin = match if reads_stdin { files::read_stdin() } else { Ok(Vec::new()) } {
         Ok(stdin) => stdin,
         Err(cause) => return output::error(format!("cannot read standard input: {cause}"), 1),
     };
     // The end of the process frees the module at once.
     let (Output { stdout, stderr, exit_code }, _) = outcome(&Call::new("llc", args, stdin), None, std::mem::forget);
     output::finish(&stdout, &stderr, exit_code as u8)
+}
+
+pub(crate) fn flags() -> clap::Command {
+    completions::from_help(Flags::usage())
 }
 
 pub(crate) fn builtin(call: &Call) -> Result<Output, Unsupported> {
@@ -55,7 +60,8 @@ fn try_compile(
     dispose: fn(Module),
     log: &mut String,
 ) -> Result<String, Error> {
-    let flags = Flags::parse(call.args())?;
+    let mut flags = Flags::parse(call.args())?;
+    flags.deadline = call.deadline();
     if flags.help {
         return Ok(Flags::usage().into());
     }
@@ -69,7 +75,7 @@ fn try_compile(
     };
     dispose(module);
     let Some(path) = flags.output() else { return Ok(assembly) };
-    std::fs::write(call.cwd().join(&path), assembly)
+    files::replace(call.cwd().join(&path), |file| file.write_all(assembly.as_bytes()))
         .map_err(|cause| Error::Usage(format!("cannot write '{path}': {cause}")))?;
     Ok(String::new())
 }

@@ -1,20 +1,20 @@
 //! `litdiff tblgen`: llvm-tblgen's general back ends.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
+use litdiff_runner::files;
 use litdiff_tablegen::{Error, Loader, Records, select};
 
-use crate::{check, output};
+use crate::output;
 
 /// Evaluates a TableGen description and prints its records.
 #[derive(clap::Parser)]
 #[command(after_help = "Example:\n  litdiff tblgen -I include --dump-json Target.td")]
-struct Options {
+pub(crate) struct Flags {
     /// The description; '-' is the standard input
     #[arg(default_value = "-")]
     file: PathBuf,
@@ -45,21 +45,25 @@ struct Options {
 }
 
 pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
-    let options: Options = output::parse("tblgen", with_double_dashes(args));
+    let flags: Flags = output::parse("tblgen", with_double_dashes(args));
     let generate =
-        |records: Records| Ok((options.gen_selector.then(|| select::target_tables(&records)).transpose()?, records));
-    let (tables, records) = match options.load().and_then(generate) {
+        |records: Records| Ok((flags.gen_selector.then(|| select::target_tables(&records)).transpose()?, records));
+    let (tables, records) = match flags.load().and_then(generate) {
         Ok(loaded) => loaded,
         Err(error) => return output::finish(b"", format!("{error}\n").as_bytes(), 1),
     };
     let notes: String = records.notes().map(|note| format!("{note}\n")).collect();
     let _ = io::stderr().write_all(notes.as_bytes());
-    let written = options.write(&records, tables);
+    let written = if flags.output == *"-" {
+        flags.write(&records, tables, &mut io::stdout().lock())
+    } else {
+        files::replace(&flags.output, |file| flags.write(&records, tables, file))
+    };
     // The process is about to end, and a large target has millions of allocations to free.
     std::mem::forget(records);
     match written {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            output::error(format!("cannot write '{}': {cause}", options.output.display()), 1)
+            output::error(format!("cannot write '{}': {cause}", flags.output.display()), 1)
         }
         _ => ExitCode::SUCCESS,
     }
@@ -67,7 +71,7 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
 
 /// LLVM's tools also take their long flags with one dash.
 fn with_double_dashes(args: Vec<OsString>) -> Vec<OsString> {
-    let command = Options::command();
+    let command = Flags::command();
     let long_flags: Vec<_> = command.get_arguments().filter_map(clap::Arg::get_long).chain(["help"]).collect();
     let respell = |arg: OsString| match arg.to_str().and_then(|text| text.strip_prefix('-')) {
         Some(name) if long_flags.contains(&name) => format!("--{name}").into(),
@@ -76,20 +80,18 @@ fn with_double_dashes(args: Vec<OsString>) -> Vec<OsString> {
     args.into_iter().map(respell).collect()
 }
 
-impl Options {
+impl Flags {
     fn load(&self) -> Result<Records, Error> {
         let loader = self.include_dirs.iter().fold(select::with_prelude(Loader::new()), Loader::include_dir);
         let loader = self.macros.iter().fold(loader, Loader::define);
         if self.file != *"-" {
             return loader.load(&self.file);
         }
-        let text = check::read_stdin().map_err(|cause| Error::new(format!("cannot read the input: {cause}")))?;
+        let text = files::read_stdin().map_err(|cause| Error::new(format!("cannot read the input: {cause}")))?;
         loader.load_text("<stdin>", text)
     }
 
-    fn write(&self, records: &Records, tables: Option<String>) -> io::Result<()> {
-        let sink: Box<dyn Write> =
-            if self.output == *"-" { Box::new(io::stdout().lock()) } else { Box::new(File::create(&self.output)?) };
+    fn write(&self, records: &Records, tables: Option<String>, sink: &mut dyn Write) -> io::Result<()> {
         let mut out = BufWriter::with_capacity(1 << 16, sink);
         if let Some(tables) = tables {
             out.write_all(tables.as_bytes())?;

@@ -18,7 +18,7 @@ Examples:
 /// Runs the RUN lines of test files, with the verdicts of lit
 #[derive(clap::Parser)]
 #[command(name = "litdiff", version, after_help = EXAMPLES, args_override_self = true, infer_long_args = true)]
-struct Flags {
+pub(crate) struct Flags {
     /// What `llc` means in RUN lines [default: builtin, unless a config provides one]
     #[arg(long, value_name = "builtin|PATH")]
     llc: Option<Llc>,

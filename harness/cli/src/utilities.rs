@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
+use litdiff_runner::files::read_stdin;
 use litdiff_runner::{Call, Tools};
 
-use crate::check::read_stdin;
 use crate::output;
 
 pub(crate) fn not(args: Vec<OsString>) -> ExitCode {

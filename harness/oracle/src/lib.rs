@@ -3,6 +3,36 @@
 //! [`verify`] draws inputs for each function, keeps those on which the IR is defined, has a
 //! [`Program`](contract::Program) run them, and checks that every bit that the IR specifies came out right. The
 //! interpreter shares nothing with the code generator but the IR's data types.
+//!
+//! `litdiff-machines` has the real machines. On this made-up one, each function returns its argument:
+//!
+//! ```
+//! use litdiff_ir::{DataLayout, GlobalId, Layouts, Module};
+//! use litdiff_oracle::Verdict;
+//! use litdiff_oracle::contract::{ItemOutput, Observation, Outcome, Program, Setup, Skip, Trial};
+//!
+//! struct Identity;
+//!
+//! impl Program for Identity {
+//!     fn setup(&self, _: GlobalId) -> Result<Setup, Skip> {
+//!         Ok(Setup::default())
+//!     }
+//!
+//!     fn run(&self, trials: &[Trial]) -> Vec<Outcome> {
+//!         let output = |trial: &Trial| ItemOutput { result: trial.items[0].args[0].clone(), calls: vec![] };
+//!         trials.iter().map(|trial| Outcome::Finished(Observation { items: vec![output(trial)], regions: vec![] })).collect()
+//!     }
+//! }
+//!
+//! let module = Module::read(
+//!     "define i8 @same(i8 %x) { %y = or i8 %x, %x  ret i8 %y }
+//!      define i8 @odd(i8 %x) { %y = or i8 %x, 1  ret i8 %y }",
+//! )?;
+//! let layouts = Layouts::new(DataLayout::default(), &module.types);
+//! let verdicts = litdiff_oracle::verify(&module, &layouts, &[], &Identity, &Default::default());
+//! assert!(matches!(verdicts[..], [(_, Verdict::Agree { .. }), (_, Verdict::Mismatch(_))]));
+//! # Ok::<(), litdiff_ir::Error>(())
+//! ```
 
 mod case;
 mod compare;

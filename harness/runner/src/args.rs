@@ -290,7 +290,7 @@ fn expand_response_file(arg: OsString, depth: usize, out: &mut Vec<OsString>) ->
     if depth == MAX_RESPONSE_FILE_DEPTH {
         return Err(Error::Usage(format!("the response file {path} includes itself")));
     }
-    let text = std::fs::read_to_string(path).map_err(Error::io(Path::new(path)))?;
+    let text = crate::files::read_text(path).map_err(Error::io(Path::new(path)))?;
     let mut lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.is_empty());
     lines.try_for_each(|line| expand_response_file(line.into(), depth + 1, out))
 }

@@ -96,7 +96,7 @@ impl Execution<'_> {
         if test.config.unsupported {
             return Outcome::new(Status::Unsupported, "the config marks this folder as unsupported\n");
         }
-        let source = match test.config.refuse_foreign_format().map(|()| std::fs::read(&test.path)) {
+        let source = match test.config.refuse_foreign_format().map(|()| crate::files::read(&test.path)) {
             Ok(Ok(source)) => source,
             Ok(Err(error)) => return unresolved(error.to_string()),
             Err(refusal) => return unresolved(refusal),

@@ -19,6 +19,7 @@ mod config;
 mod discover;
 mod error;
 mod execute;
+pub mod files;
 mod history;
 mod libtest;
 mod lint;

@@ -13,14 +13,12 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Access, access};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::Output;
 use crate::config::Environment;
 use crate::shell::Stop;
+use crate::{Output, files};
 
 /// How long a wait may go without looking at the limits.
 pub(crate) const TICK: Duration = Duration::from_millis(25);
-/// How much of one stream is kept, so that a runaway program cannot exhaust memory.
-const MAX_OUTPUT: usize = 1 << 30;
 
 /// When a test has to stop early.
 #[derive(Clone, Default)]
@@ -75,9 +73,6 @@ pub(crate) fn run(processes: Vec<Process>, input: &[u8], limits: &Limits) -> Res
     let (feed, mut streams) = children.spawn(processes, !input.is_empty()).map_err(Stop::from_io)?;
     exchange(feed, input, &mut streams, limits)?;
     let codes = children.wait(limits)?;
-    if streams.iter().any(|stream| stream.data.len() > MAX_OUTPUT) {
-        return Err(Stop::Error(format!("a command wrote more than {MAX_OUTPUT} bytes")));
-    }
     let mut stdout = streams.pop().map(|stream| stream.data);
     let outputs = streams.into_iter().zip(codes).rev().map(|(stderr, exit_code)| Output {
         stdout: stdout.take().unwrap_or_default(),
@@ -178,8 +173,10 @@ fn exchange(
         let open = streams.iter_mut().filter(|stream| stream.pipe.is_some());
         for (stream, _) in open.zip(ready).filter(|(_, ready)| *ready) {
             match stream.pipe.as_mut().map(|pipe| pipe.read(&mut buffer)).transpose().map_err(Stop::from_io)? {
-                Some(length @ 1..) if stream.data.len() <= MAX_OUTPUT => stream.data.extend(&buffer[..length]),
-                Some(1..) => {}
+                Some(length @ 1..) => {
+                    files::check_size(stream.data.len() + length).map_err(Stop::from_output)?;
+                    stream.data.extend(&buffer[..length]);
+                }
                 _ => stream.pipe = None,
             }
         }

@@ -1,4 +1,9 @@
 //! The AArch64 back end: ELF, AAPCS64, little-endian.
+//!
+//! ```
+//! let request = litdiff_codegen::Request { triple: "aarch64".into(), cpu: "cortex-a57".into(), ..Default::default() };
+//! assert!(litdiff_aarch64::backend(&request).is_ok());
+//! ```
 
 mod abi;
 mod address;

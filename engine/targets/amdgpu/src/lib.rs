@@ -1,4 +1,9 @@
 //! The AMDGPU back end of litdiff: Graphics Core Next, from Southern Islands to GFX9.
+//!
+//! ```
+//! let request = litdiff_codegen::Request { triple: "amdgcn".into(), cpu: "gfx900".into(), ..Default::default() };
+//! assert!(litdiff_amdgpu::backend(&request).is_ok());
+//! ```
 
 mod abi;
 mod constants;

@@ -1,4 +1,9 @@
 //! The Hexagon back end: v5 to v68, without HVX.
+//!
+//! ```
+//! let request = litdiff_codegen::Request { triple: "hexagon".into(), cpu: "hexagonv60".into(), ..Default::default() };
+//! assert!(litdiff_hexagon::backend(&request).is_ok());
+//! ```
 
 mod abi;
 mod features;

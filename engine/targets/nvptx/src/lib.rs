@@ -1,4 +1,9 @@
 //! The NVPTX back end: PTX for 64-bit CUDA, from sm_20 to sm_90.
+//!
+//! ```
+//! let request = litdiff_codegen::Request { triple: "nvptx64".into(), cpu: "sm_70".into(), ..Default::default() };
+//! assert!(litdiff_nvptx::backend(&request).is_ok());
+//! ```
 
 mod abi;
 mod finish;

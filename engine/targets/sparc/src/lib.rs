@@ -1,4 +1,9 @@
 //! The SPARC back end: V8 and V9, with the 32-bit and the 64-bit ABI.
+//!
+//! ```
+//! let request = litdiff_codegen::Request { triple: "sparcv9".into(), cpu: "niagara4".into(), ..Default::default() };
+//! assert!(litdiff_sparc::backend(&request).is_ok());
+//! ```
 
 mod abi;
 mod features;

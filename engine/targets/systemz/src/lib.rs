@@ -1,4 +1,9 @@
 //! The SystemZ back end: z10 to z15, with the ELF ABI.
+//!
+//! ```
+//! let request = litdiff_codegen::Request { triple: "s390x".into(), cpu: "z15".into(), ..Default::default() };
+//! assert!(litdiff_systemz::backend(&request).is_ok());
+//! ```
 
 mod abi;
 mod bitfield;

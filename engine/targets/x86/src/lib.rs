@@ -1,4 +1,9 @@
 //! The X86-64 back end of litdiff: ELF, System V and AT&T syntax, from SSE2 to AVX-512.
+//!
+//! ```
+//! let request = litdiff_codegen::Request { triple: "x86_64".into(), cpu: "haswell".into(), ..Default::default() };
+//! assert!(litdiff_x86::backend(&request).is_ok());
+//! ```
 
 mod abi;
 mod address;

@@ -26,7 +26,7 @@ Examples:
 /// Compares the code of two compilers, and executes both sides of each change
 #[derive(clap::Parser)]
 #[command(after_help = AFTER_HELP)]
-struct Flags {
+pub(crate) struct Flags {
     /// The compiler to compare with
     #[arg(long, value_name = "builtin|PATH")]
     old: Llc,

@@ -36,7 +36,7 @@ Examples:
 /// Executes a compiler's code for random IR, and reduces what it gets wrong
 #[derive(clap::Parser)]
 #[command(after_help = AFTER_HELP)]
-struct Flags {
+pub(crate) struct Flags {
     /// The compiler under test
     #[arg(long, value_name = "builtin|PATH", default_value = "builtin")]
     llc: Llc,

@@ -16,7 +16,7 @@ use crate::{Llc, output};
 #[command(
     after_help = "Exit status: 0 without findings, 1 with findings, 2 on an error.\n\nExamples:\n  litdiff lint tests-ll\n  litdiff lint --mutate --llc llc-22 a.ll"
 )]
-struct Flags {
+pub(crate) struct Flags {
     /// Test files, and folders to search
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,

@@ -28,7 +28,7 @@ Examples:
 /// Shrinks a test while its code stays wrong, its compiler crashes, or a difference remains
 #[derive(clap::Parser)]
 #[command(after_help = AFTER_HELP)]
-struct Flags {
+pub(crate) struct Flags {
     /// The compiler under test
     #[arg(long, value_name = "builtin|PATH", default_value = "builtin")]
     llc: Llc,

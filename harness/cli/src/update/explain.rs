@@ -30,7 +30,8 @@ pub(crate) fn with_diffs(file_check: &dyn Tool, call: &Call) -> Result<Output, U
 }
 
 fn explain(call: &Call) -> Option<String> {
-    let command = Command::parse(call.args(), None).ok()?;
+    let mut command = Command::parse(call.args(), None).ok()?;
+    command.options.deadline = call.deadline();
     let path = command.check_file.as_deref()?;
     let (source, input) = (call.read(path).ok()?, call.read(command.input_file.as_deref().unwrap_or("-")).ok()?);
     let first_line = source.split_inclusive(|&byte| byte == b'\n').next()?;

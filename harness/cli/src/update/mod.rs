@@ -26,7 +26,7 @@ Examples:
 /// Rewrites CHECK lines from a compiler's code, unless executing that shows it to be wrong
 #[derive(clap::Parser)]
 #[command(after_help = AFTER_HELP)]
-struct Flags {
+pub(crate) struct Flags {
     /// The compiler
     #[arg(long, value_name = "builtin|PATH", default_value = "builtin")]
     llc: Llc,

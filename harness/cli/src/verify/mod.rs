@@ -27,7 +27,7 @@ Examples:
 /// Executes a compiler's assembly, and compares it with what the IR means
 #[derive(clap::Parser)]
 #[command(after_help = AFTER_HELP)]
-struct Flags {
+pub(crate) struct Flags {
     /// The compiler under test
     #[arg(long, value_name = "builtin|PATH", default_value = "builtin")]
     llc: Llc,

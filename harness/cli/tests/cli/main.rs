@@ -2,6 +2,8 @@
 
 mod diffing;
 mod fuzzing;
+mod helping;
+mod limits;
 mod links;
 mod llc;
 mod reducing;

@@ -19,7 +19,7 @@ use tempfile::TempDir;
 use super::arch::{Arch, Tool};
 use crate::{Compiled, Skip};
 
-const ASSEMBLER: Tool =
+pub(super) const ASSEMBLER: Tool =
     Tool { names: &["llvm-mc-22", "llvm-mc"], package: "llvm-22", flags: &["-filetype=obj", "--save-temp-labels"] };
 const STUB_BYTES: usize = 16;
 /// Stubs for the helpers that a compiler calls on its own account.

@@ -25,7 +25,7 @@ use self::avx512::Emulator;
 use self::link::{Executable, INDIRECT_STUB, declared_size, symbol_name};
 use self::memory::{Memory, Stop};
 use self::process::Died;
-use crate::{Compiled, Program, Skip};
+use crate::{Compiled, MissingTool, Program, Skip};
 
 const SIGILL: i32 = 4;
 const SIGPROF: i32 = 27;
@@ -37,6 +37,12 @@ const SIGNALS: [(i32, &str); 6] = [
     (8, "arithmetic exception"),
     (11, "segmentation fault"),
 ];
+
+pub(crate) fn missing_tools(compiled: Compiled<'_>) -> Vec<MissingTool> {
+    let tools = Arch::new(compiled).map(|arch| [Some(link::ASSEMBLER), Some(arch.linker), arch.emulator]);
+    let missing = tools.into_iter().flatten().flatten().filter(|&tool| link::find(tool).is_err());
+    missing.map(|tool| MissingTool { program: tool.names[0], package: tool.package }).collect()
+}
 
 pub(crate) fn load(compiled: Compiled<'_>) -> Result<Box<dyn Program + '_>, Skip> {
     let arch = Arch::new(compiled)?;

@@ -38,7 +38,7 @@ struct File {
 
 pub(crate) fn load(root: &Path, extra_path: &[PathBuf]) -> Result<Suite, Error> {
     let path = root.join(FILE_NAME);
-    let text = std::fs::read_to_string(&path).map_err(Error::io(&path))?;
+    let text = crate::files::read_text(&path).map_err(Error::io(&path))?;
     let file: File = toml::from_str(&text).map_err(|error| Error::config(&path, error))?;
     if file.substitutions.contains_key("") {
         return Err(Error::config(&path, "a substitution has an empty name"));

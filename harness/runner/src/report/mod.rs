@@ -18,7 +18,7 @@ pub use paint::paint_diffs;
 
 use crate::args::Reports;
 use crate::status::Outcome;
-use crate::{Error, Test};
+use crate::{Error, Test, files};
 
 pub(crate) use console::Console;
 pub(crate) use listing::list;
@@ -43,8 +43,11 @@ pub(crate) fn write_files(reports: &Reports, results: &Results) -> Result<(), Er
     let entries: Vec<_> = results.entries().filter(wanted).collect();
     let write = |path: &Option<PathBuf>, render: Render| {
         let Some(path) = path else { return Ok(()) };
-        let mut out = BufWriter::with_capacity(1 << 18, File::create(path).map_err(Error::io(path))?);
-        render(&entries, results.elapsed, &mut out).and_then(|()| out.flush()).map_err(Error::io(path))
+        let written = files::replace(path, |file| {
+            let mut out = BufWriter::with_capacity(1 << 18, file.try_clone()?);
+            render(&entries, results.elapsed, &mut out).and_then(|()| out.flush())
+        });
+        written.map_err(Error::io(path))
     };
     let xunit: Render = |entries, elapsed, out| out.write_all(xunit::results(entries, elapsed).as_bytes());
     // One file that cannot be written does not cost the others.

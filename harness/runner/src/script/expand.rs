@@ -13,7 +13,12 @@ use crate::Test;
 const PERCENT: &str = "\u{f0100}";
 const MAX_NESTING: usize = 100;
 /// Definitions that refer to each other can double a line again and again.
-const MAX_LINE: usize = 16 << 20;
+const MAX_SCRIPT: usize = 16 << 20;
+
+pub(super) fn check_length(bytes: usize) -> Result<(), String> {
+    let refusal = || format!("substitutions make the RUN lines longer than {} MiB", MAX_SCRIPT >> 20);
+    if bytes > MAX_SCRIPT { Err(refusal()) } else { Ok(()) }
+}
 
 pub(crate) struct RunLine {
     /// 0 for a command of the config's preamble.
@@ -31,7 +36,7 @@ impl Script {
         output_dir: &dyn Fn() -> io::Result<PathBuf>,
     ) -> Result<Vec<RunLine>, String> {
         let substitutions = Cow::Borrowed(&test.config.substitutions[..]);
-        let mut expander = Expander { test, substitutions, paths: Paths::new(test, output_dir) };
+        let mut expander = Expander { test, substitutions, paths: Paths::new(test, output_dir), length: 0 };
         let mut lines = Vec::new();
         for command in &test.config.preamble {
             lines.push(expander.run_line(0, command).map_err(|error| format!("preamble: {error}"))?);
@@ -51,6 +56,8 @@ struct Expander<'a> {
     test: &'a Test,
     substitutions: Cow<'a, [Arc<Substitution>]>,
     paths: Paths<'a>,
+    /// Of the lines so far.
+    length: usize,
 }
 
 impl Expander<'_> {
@@ -81,6 +88,8 @@ impl Expander<'_> {
             Some(limit) => self.until_stable(text, limit)?,
         };
         let text = quote_marked(text.replace(PERCENT, "%"), self.test.config.external_shell.is_some());
+        self.length += text.len();
+        check_length(self.length)?;
         Ok(RunLine { number, text, uses_temp: self.paths.used_temp })
     }
 
@@ -104,9 +113,6 @@ impl Expander<'_> {
         for substitution in self.substitutions.iter() {
             if let Some(changed) = substitution.apply(&line)? {
                 line = changed.replace("%%", PERCENT);
-            }
-            if line.len() > MAX_LINE {
-                return Err(format!("substitutions make the line longer than {MAX_LINE} bytes"));
             }
         }
         self.paths.substitute(line.trim())

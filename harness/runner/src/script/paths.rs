@@ -6,6 +6,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::expand::check_length;
 use crate::Test;
 use crate::shell::is_plain;
 
@@ -88,6 +89,7 @@ impl<'a> Paths<'a> {
                 Standard::Text(text) => out += text,
                 Standard::Path(letter, form) => push_path(&mut out, &self.path(letter)?, form),
             }
+            check_length(out.len())?;
         }
         Ok(out + line)
     }

@@ -4,6 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use fancy_regex::{Captures, Expander, Expr, Regex};
 
+use super::expand::check_length;
+
 pub(crate) struct Substitution {
     /// As written, which is what DEFINE and REDEFINE compare with.
     pub(super) pattern: String,
@@ -42,12 +44,23 @@ impl Substitution {
         if !line.contains(&self.required) {
             return Ok(None);
         }
-        let Some(regex) = &self.regex else { return Ok(Some(line.replace(&self.required, &self.replacement))) };
+        let Some(regex) = &self.regex else {
+            let growth = self.replacement.len().saturating_sub(self.required.len());
+            check_length(line.len() + line.matches(&self.required).count() * growth)?;
+            return Ok(Some(line.replace(&self.required, &self.replacement)));
+        };
         let regex = regex.get_or_init(|| python_regex(&self.pattern)).as_ref()?;
-        let replaced = regex.try_replacen(line, 0, |groups: &Captures| match self.uses_groups {
-            true => Expander::python().expansion(&self.replacement, groups),
-            false => self.replacement.clone(),
+        let mut length = line.len();
+        let replaced = regex.try_replacen(line, 0, |groups: &Captures| {
+            let new = match self.uses_groups {
+                _ if check_length(length).is_err() => return String::new(),
+                true => Expander::python().expansion(&self.replacement, groups),
+                false => self.replacement.clone(),
+            };
+            length = length + new.len() - groups[0].len();
+            new
         });
+        check_length(length)?;
         Ok(Some(replaced.map_err(|error| invalid(&self.pattern, &error))?.into_owned()))
     }
 }

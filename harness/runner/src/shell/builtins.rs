@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Shell, Stop, diff, files};
 use crate::config::Environment;
 use crate::discover::normalize;
+use crate::tool::run_guarded;
 use crate::{Call, Output};
 
 pub(super) type Builtin = fn(&mut Shell, &Call) -> Result<Output, Stop>;
@@ -23,12 +24,17 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
         "umask" | "ulimit" => process_setting,
         "env" => |_, call| Ok(env(call)),
         "echo" => |_, call| Ok(echo(call.args())),
-        "cat" => |_, call| Ok(files::cat(call)),
+        "cat" => |_, call| reading(call, files::cat),
         "mkdir" => |_, call| files::mkdir(call),
         "rm" => |_, call| files::rm(call),
-        "diff" => |_, call| Ok(diff::diff(call)),
+        "diff" => |_, call| reading(call, diff::diff),
         _ => return None,
     })
+}
+
+/// Reading from a named pipe may never end.
+fn reading(call: &Call, command: fn(&Call) -> Output) -> Result<Output, Stop> {
+    run_guarded(Arc::new(move |call: &Call| Ok(command(call))), call.clone())
 }
 
 fn usage<T>(text: &str) -> Result<T, Stop> {

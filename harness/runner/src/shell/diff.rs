@@ -29,6 +29,12 @@ pub(super) fn diff(call: &Call) -> Output {
     }
 }
 
+/// Whether the path comes to one folder through two links.
+fn leads_back(path: &std::path::Path) -> bool {
+    let is_same = |above: &std::path::Path| above.canonicalize().ok() == path.canonicalize().ok();
+    path.is_symlink() && path.ancestors().skip(1).filter(|above| above.is_symlink()).any(is_same)
+}
+
 fn parse(args: &[String]) -> Result<(Options, Vec<&str>), String> {
     let (mut options, mut paths) = (Options::default(), Vec::new());
     let mut args = args.iter().map(String::as_str);
@@ -74,6 +80,9 @@ impl Options {
         }
         if !old_path.is_dir() || !new_path.is_dir() {
             return Ok(format!("Only one of {old} and {new} is a directory\n"));
+        }
+        if let Some(name) = [old, new].into_iter().find(|name| leads_back(&call.cwd().join(name))) {
+            return Err(io::Error::other(format!("{name} is a loop of symbolic links")));
         }
         let names = |folder: &std::path::Path| -> io::Result<BTreeSet<String>> {
             folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()

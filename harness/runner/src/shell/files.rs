@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::Stop;
+use crate::files::check_size;
 use crate::{Call, Output};
 
 /// Splits the arguments into one-letter flags, which must be among `known`, and the rest.
@@ -30,7 +31,7 @@ pub(super) fn cat(call: &Call) -> Output {
     };
     let mut stdout = Vec::new();
     for path in if paths.is_empty() { vec!["-"] } else { paths } {
-        match call.read(path) {
+        match call.read(path).and_then(|bytes| check_size(stdout.len() + bytes.len()).map(|()| bytes)) {
             Ok(bytes) if flags.is_empty() => stdout.extend_from_slice(&bytes),
             Ok(bytes) => bytes.iter().for_each(|&byte| push_visible(&mut stdout, byte)),
             Err(error) => return Output { stdout, ..Output::failure(format!("cat: {path}: {error}")) },
@@ -67,12 +68,10 @@ fn for_each_path(call: &Call, known: &str, act: impl Fn(&str, &Path) -> io::Resu
 }
 
 pub(super) fn mkdir(call: &Call) -> Result<Output, Stop> {
-    for_each_path(
-        call,
-        "p",
-        |flags, path| // As in lit, a folder that exists is no error.
- if flags.is_empty() && !path.is_dir() { std::fs::create_dir(path) } else { std::fs::create_dir_all(path) },
-    )
+    // As in lit, a folder that exists is no error.
+    for_each_path(call, "p", |flags, path| {
+        if flags.is_empty() && !path.is_dir() { std::fs::create_dir(path) } else { std::fs::create_dir_all(path) }
+    })
 }
 
 pub(super) fn rm(call: &Call) -> Result<Output, Stop> {

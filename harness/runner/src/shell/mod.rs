@@ -46,6 +46,10 @@ impl Stop {
     pub(crate) fn from_io(error: io::Error) -> Self {
         Self::Error(error.to_string())
     }
+
+    pub(crate) fn from_output(error: io::Error) -> Self {
+        Self::Error(format!("cannot keep a command's output: {error}"))
+    }
 }
 
 /// What the commands of a RUN line printed.

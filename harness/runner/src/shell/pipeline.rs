@@ -4,15 +4,15 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::builtins::{self, Builtin};
 use super::syntax::{Command, Pipeline, Redirect, Stream, Word, base_name};
 use super::{Log, Shell, Stop};
 use crate::process::{self, Process, Sink, which};
-use crate::tool::run_guarded;
-use crate::{Call, Output, Tool};
+use crate::tool::{in_time, run_guarded};
+use crate::{Call, Output, Tool, files};
 
 enum Action {
     Builtin(Builtin),
@@ -155,7 +155,9 @@ impl Shell<'_> {
         while let Some((start, tail)) = rest.split_once("%{readfile:")
             && let Some((path, end)) = tail.split_once('}')
         {
-            let contents = std::fs::read_to_string(self.cwd.join(path));
+            let (file, length) = (self.cwd.join(path), text.len());
+            let contents = in_time(&self.limits, move || Ok(files::read_text(file)))?;
+            let contents = contents.and_then(|contents| files::check_size(length + contents.len()).map(|()| contents));
             text += start;
             text += &contents.map_err(|error| Stop::Error(format!("%{{readfile:{path}}}: {error}")))?;
             rest = end;
@@ -182,9 +184,10 @@ impl Shell<'_> {
                 return Err(Stop::Error(format!("the internal shell does not support the redirection '{text}'")));
             }
             &Redirect::Output { stream, append, ref file } => {
-                let path = self.redirect_path(file)?;
-                let file = File::options().create(true).write(true).append(append).truncate(!append).open(&path);
-                let sink = Sink::File(Arc::new(file.map_err(|error| cannot_open(&path, &error))?));
+                let open = move |path: &Path| {
+                    File::options().create(true).write(true).append(append).truncate(!append).open(path)
+                };
+                let sink = Sink::File(Arc::new(self.open(self.redirect_path(file)?, open)?));
                 if stream != Stream::Err {
                     stage.stdout = sink.clone();
                 }
@@ -196,11 +199,22 @@ impl Shell<'_> {
         Ok(())
     }
 
+    /// A named pipe keeps `open` waiting until someone opens its other end.
+    fn open<T: Send + 'static>(
+        &self,
+        path: PathBuf,
+        open: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, Stop> {
+        in_time(&self.limits, move || {
+            open(&path).map_err(|error| Stop::Invalid(format!("cannot open {}: {error}", path.display())))
+        })
+    }
+
     fn in_process(&mut self, stage: &Stage, piped: Vec<u8>) -> Result<Output, Stop> {
         let stdin = match &stage.stdin {
             None => Arc::new(piped),
             Some(path) if path.as_os_str() == self.file.path.as_os_str() => self.file.source.clone(),
-            Some(path) => Arc::new(std::fs::read(path).map_err(|error| cannot_open(path, &error))?),
+            Some(path) => Arc::new(self.open(path.clone(), |path| files::read(path))?),
         };
         let call = Call { stdin, ..stage.call.clone() };
         let raw = match &stage.action {
@@ -215,7 +229,11 @@ impl Shell<'_> {
                 Sink::Out if routed.stdout.is_empty() => routed.stdout = bytes,
                 Sink::Out => routed.stdout.extend(bytes),
                 Sink::Err => routed.stderr.extend(bytes),
-                Sink::File(file) => (&**file).write_all(&bytes).map_err(Stop::from_io)?,
+                Sink::File(_) if bytes.is_empty() => {}
+                Sink::File(file) => {
+                    let file = file.clone();
+                    in_time(&self.limits, move || (&*file).write_all(&bytes).map_err(Stop::from_output))?;
+                }
             }
         }
         Ok(routed)
@@ -232,16 +250,11 @@ impl Shell<'_> {
                 stage.call.command("/bin/sh".as_ref(), &["-c".as_ref(), script.as_ref(), "sh".as_ref(), path.as_ref()])
             };
             command.arg0(&stage.call.program).env("LIT_CURRENT_TESTCASE", self.test.name());
-            let open = |path| File::open(path).map_err(|error| cannot_open(path, &error));
-            let stdin = stage.stdin.as_deref().map(open).transpose()?;
+            let stdin = stage.stdin.clone().map(|path| self.open(path, |path| File::open(path))).transpose()?;
             processes.push(Process { command, stdin, stdout: stage.stdout.clone(), stderr: stage.stderr.clone() });
         }
         process::run(processes, input, &self.limits)
     }
-}
-
-fn cannot_open(path: &std::path::Path, error: &io::Error) -> Stop {
-    Stop::Invalid(format!("cannot open {}: {error}", path.display()))
 }
 
 /// How a command that counts as failed has ended.

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Once};
 
 use super::{Call, Output, Tool};
-use crate::process::TICK;
+use crate::process::{Limits, TICK};
 use crate::shell::Stop;
 
 /// Compilers recurse deeply. Pages that are never touched cost nothing.
@@ -18,25 +18,31 @@ thread_local! {
 }
 
 pub(crate) fn run_guarded(tool: Arc<dyn Tool>, call: Call) -> Result<Output, Stop> {
-    let limits = call.limits.clone();
+    in_time(&call.limits.clone(), move || run_caught(&*tool, &call))
+}
+
+/// Waits for `work` only as long as the limits allow.
+pub(crate) fn in_time<T: Send + 'static>(
+    limits: &Limits,
+    work: impl FnOnce() -> Result<T, Stop> + Send + 'static,
+) -> Result<T, Stop> {
     if limits.deadline.is_none() {
-        return run_caught(&*tool, &call).and_then(|output| limits.check().map(|()| output));
+        return work().and_then(|done| limits.check().map(|()| done));
     }
     // A thread cannot be killed, so one that overruns is left behind.
     let (sender, receiver) = mpsc::channel();
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
-    thread.spawn(move || drop(sender.send(run_caught(&*tool, &call)))).map_err(Stop::from_io)?;
-    let mut overdue = false;
+    thread.spawn(move || drop(sender.send(work()))).map_err(Stop::from_io)?;
     loop {
-        match receiver.recv_timeout(TICK) {
-            Ok(result) => return limits.check().and(result),
-            Err(RecvTimeoutError::Disconnected) => return Err(Stop::Error("the tool's thread ended".to_owned())),
-            // Two more ticks let a tool that has spawned a program kill it.
-            Err(RecvTimeoutError::Timeout) if overdue => {
-                let _ = receiver.recv_timeout(TICK);
-                return limits.check().map(|()| Output::default());
+        match (receiver.recv_timeout(TICK), limits.check()) {
+            (Ok(result), in_time) => return in_time.and(result),
+            (Err(RecvTimeoutError::Disconnected), _) => return Err(Stop::Error("the tool's thread ended".to_owned())),
+            (Err(RecvTimeoutError::Timeout), Ok(())) => {}
+            (Err(RecvTimeoutError::Timeout), Err(stop)) => {
+                // Two more ticks let a tool that has spawned a program kill it.
+                let _ = receiver.recv_timeout(2 * TICK);
+                return Err(stop);
             }
-            Err(RecvTimeoutError::Timeout) => overdue = limits.check().is_err(),
         }
     }
 }

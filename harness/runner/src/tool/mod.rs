@@ -16,7 +16,7 @@ use crate::config::{Config, Environment};
 use crate::process::{self, Limits, Process, Sink, which};
 use crate::shell::{Stop, base_name};
 
-pub(crate) use guard::{STACK_SIZE, run_guarded};
+pub(crate) use guard::{STACK_SIZE, in_time, run_guarded};
 
 /// A program that RUN lines can call without starting a process. Any `Fn(&Call) -> Result<Output, Unsupported>` is one.
 ///
@@ -126,6 +126,11 @@ impl Call {
         self.environment.get(OsStr::new(name))?.to_str()
     }
 
+    /// When the test runs out of time. A thread cannot be killed, so a tool that may take long should stop then.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.limits.deadline
+    }
+
     /// All of standard input.
     pub fn stdin(&self) -> &[u8] {
         &self.stdin
@@ -141,7 +146,7 @@ impl Call {
         match self.test() {
             _ if path == "-" || path == "/dev/stdin" => Ok(self.stdin().into()),
             Some((test, source)) if test.as_os_str() == path => Ok(source.into()),
-            _ => std::fs::read(self.cwd.join(path)).map(Cow::Owned),
+            _ => crate::files::read(self.cwd.join(path)).map(Cow::Owned),
         }
     }
 

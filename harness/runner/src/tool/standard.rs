@@ -8,7 +8,10 @@ use super::{Call, Output, Unsupported};
 
 pub(super) fn file_check(call: &Call) -> Result<Output, Unsupported> {
     let command = Command::parse(call.args(), call.var("FILECHECK_OPTS"));
-    let exit = command.map_or_else(Exit::from, |command| command.run(|path| call.read(path)));
+    let exit = command.map_or_else(Exit::from, |mut command| {
+        command.options.deadline = call.deadline();
+        command.run(|path| call.read(path))
+    });
     Ok(Output { stdout: exit.stdout.into(), stderr: exit.stderr.into(), exit_code: exit.code.into() })
 }
 

@@ -1,0 +1,114 @@
+//! Input past the limits, runaway RUN lines, and disks that refuse.
+
+use std::os::unix::fs::symlink;
+
+use crate::{Done, LITDIFF, Suite};
+
+const FUNCTION: &str = "define i32 @f(i32 %x) {\n ret i32 %x\n}\n";
+
+/// With 2 GiB of data and a minute of CPU time. `$0` is the program.
+fn capped(suite: &Suite, command: &str) -> Done {
+    suite.run("sh", &["-c", &format!("ulimit -d 2097152; ulimit -t 60; RAYON_NUM_THREADS=2 {command}"), LITDIFF])
+}
+
+#[test]
+fn huge_and_endless_files_are_refused() {
+    let suite = Suite::new(&[("a.txt", "CHECK: a")]);
+    std::fs::File::create(suite.path("huge.ll")).unwrap().set_len(1 << 34).unwrap();
+    for (args, code) in [
+        ("llc huge.ll", 1),
+        ("llc < /dev/zero", 1),
+        ("check a.txt < /dev/zero", 2),
+        ("check huge.ll", 2),
+        ("tblgen /dev/zero", 1),
+        ("test -j1 huge.ll", 1),
+        ("lint huge.ll", 2),
+        ("verify huge.ll -- -mtriple=sparc", 2),
+        ("update huge.ll", 2),
+    ] {
+        capped(&suite, &format!("\"$0\" {args}")).expect(code, &["larger than the limit of 256 MiB"]);
+    }
+}
+
+#[test]
+fn ir_past_a_limit_is_refused() {
+    let sum = |ty: &str| format!("define void @f(ptr %p) {{\n %x = load {ty}, ptr %p\n %y = mul {ty} %x, %x\n store {ty} %y, ptr %p\n ret void\n}}");
+    let nested = format!("@g = global {}i8{} zeroinitializer", "{".repeat(100_000), "}".repeat(100_000));
+    for (text, limit) in [
+        (nested, "128"),
+        (sum("i8388609"), "8388608"),
+        (sum("<1048577 x i8>"), "1048576"),
+        (sum("i16385"), "16384"),
+        (sum("<4097 x i8>"), "4096"),
+    ] {
+        capped(&Suite::new(&[("a.ll", &text)]), "\"$0\" llc -mtriple=x86_64 a.ll").expect(1, &["a.ll:", limit]);
+    }
+}
+
+#[test]
+fn a_line_that_wants_all_memory_fails_alone() {
+    let doubling = format!("DEFINE: %{{a}} = {}\nRUN: echo {}", "x".repeat(1 << 17), "%{a}".repeat(1 << 17));
+    let pattern = format!("RUN: FileCheck %s < %s\nCHECK: [[A:.*]][[B:.*]][[C:.*]][[D:.*]][[A]][[B]][[C]][[D]]{{{{[!]}}}}\n");
+    let pattern = format!("{}\n{pattern}", "a".repeat(400));
+    let suite = Suite::new(&[
+        ("cat.ll", "RUN: cat /dev/zero"),
+        ("doubling.ll", &doubling),
+        ("good.ll", "RUN: true"),
+        ("pattern.ll", &pattern),
+        ("redirect.ll", "RUN: count 0 < /dev/zero"),
+        ("yes.ll", "RUN: yes | count 1"),
+    ]);
+    let causes = ["cat: /dev/zero: it is larger", "longer than 16 MiB", "needs more than 256 MiB", "cannot keep a command's"];
+    capped(&suite, "\"$0\" test -j1").expect(1, &causes).expect(1, &["PASS: suite :: good.ll", "(6 of 6)"]);
+}
+
+#[test]
+fn a_line_that_waits_for_ever_times_out() {
+    let lines = ["cat in", "diff in in", "count 0 < in", "wc < in", "echo %{readfile:in}", "echo > out", "llc in"];
+    let suite = Suite::new(&[("spin.ll", "RUN: FileCheck %s < %s\nCHECK-COUNT-2000000000: {{a*}}")]);
+    lines.iter().enumerate().for_each(|(index, line)| suite.write(&format!("{index}.ll"), format!("RUN: {line}")));
+    suite.run("mkfifo", &["in", "out"]).expect(0, &[]);
+    suite.test(&["--timeout", "1", "-j8"]).expect(1, &["Timed Out: 8"]);
+}
+
+#[test]
+fn the_engine_and_filecheck_stop_at_their_deadline() {
+    let mut flags = litdiff_llc::Flags::parse(&["-mtriple=sparc".into()]).unwrap();
+    let mut options = check_prefixes::Options::default();
+    let now = Some(std::time::Instant::now());
+    (flags.deadline, options.deadline) = (now, now);
+    let error = litdiff_llc::compile(&flags, FUNCTION.as_bytes(), &mut String::new()).unwrap_err();
+    let checks = check_prefixes::CheckFile::parse("a", b"CHECK-NOT: b\n", &options).unwrap();
+    for said in [error.to_string(), checks.check("", b"a").to_string()] {
+        assert!(said.contains("the time limit was reached"), "{said}");
+    }
+}
+
+#[test]
+fn loops_of_links_are_reported() {
+    let suite = Suite::new(&[("tests/a.ll", "RUN: true"), ("diff.ll", "RUN: diff -r tests tests")]);
+    symlink("..", suite.path("tests/up")).unwrap();
+    suite.test(&["tests"]).expect(1, &["tests/up", "loop", "PASS: suite :: tests/a.ll"]);
+    symlink("self.ll", suite.path("self.ll")).unwrap();
+    suite.test(&["self.ll"]).expect(2, &["self.ll: Too many levels of symbolic links"]);
+    suite.test(&["diff.ll"]).expect(1, &["is a loop of symbolic links"]);
+}
+
+/// A limit on the size of files stands for a full disk, also for root.
+#[test]
+fn a_failed_write_is_reported_and_keeps_the_old_file() {
+    let test = format!("; RUN: llc -mtriple=nvptx64 < %s | FileCheck %s\n{FUNCTION}");
+    let suite = Suite::new(&[("a.ll", &test), ("a.td", "def a;"), ("out", "old")]);
+    for (args, code) in [
+        ("llc -mtriple=sparc a.ll -o out", 1),
+        ("tblgen a.td -o out", 1),
+        ("test a.ll -o out", 2),
+        ("diff --old builtin --new builtin --html out a.ll", 2),
+        ("update a.ll", 2),
+    ] {
+        capped(&suite, &format!("trap '' XFSZ; ulimit -f 0; \"$0\" {args}")).expect(code, &["File too large"]);
+        assert_eq!([suite.read("out"), suite.read("a.ll")], ["old", &test], "{args}");
+        assert_eq!(suite.path("").read_dir().unwrap().count(), 3, "{args}");
+    }
+    capped(&suite, "\"$0\" llc -mtriple=sparc a.ll -o - > /dev/full").expect(1, &["No space left"]);
+}
