@@ -47,6 +47,7 @@ fn flag(usage: &str, meaning: &str) -> Option<Arg> {
     let text = usage.strip_prefix('-').filter(|text| !text.starts_with('D'))?.trim_start_matches('-');
     let (name, value) = text.split_at(text.find([' ', '=', '[']).unwrap_or(text.len()));
     let flag = Arg::new(name.to_owned()).help(meaning.trim().to_owned());
-    let flag = name.parse().map_or_else(|_| flag.clone().long(name.to_owned()), |letter: char| flag.clone().short(letter));
+    let flag =
+        name.parse().map_or_else(|_| flag.clone().long(name.to_owned()), |letter: char| flag.clone().short(letter));
     Some(flag.action(if value.starts_with([' ', '=']) { ArgAction::Set } else { ArgAction::SetTrue }))
 }

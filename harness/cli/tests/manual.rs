@@ -19,10 +19,13 @@ fn main() -> ExitCode {
     let mut trials = Vec::new();
     for path in docs.chain([Path::new(ROOT).join("README.md")]) {
         let (name, page) = (path.file_name().unwrap().display().to_string(), std::fs::read_to_string(&path).unwrap());
-        let calls: String = blocks(&page).iter().flat_map(|&(info, body)| commands(info, body)).map(|it| it.0).collect();
+        let calls: String =
+            blocks(&page).iter().flat_map(|&(info, body)| commands(info, body)).map(|it| it.0).collect();
         let executes = ["verify", "update", "diff", "fuzz", "mutate", "doctor"].iter().any(|word| calls.contains(word));
-        let machines = ["llvm-mc-22", "ld.lld-22", "qemu-sparc", "sparc64-linux-gnu-ld"].into_iter().filter(|_| executes);
-        let needs: Vec<_> = ["llc-14", "llc-22"].into_iter().filter(|llc| calls.contains(llc)).chain(machines).collect();
+        let machines =
+            ["llvm-mc-22", "ld.lld-22", "qemu-sparc", "sparc64-linux-gnu-ld"].into_iter().filter(|_| executes);
+        let needs: Vec<_> =
+            ["llc-14", "llc-22"].into_iter().filter(|llc| calls.contains(llc)).chain(machines).collect();
         if !calls.is_empty() {
             let page = page.clone();
             trials.push(needing(&needs, Trial::test(format!("examples::{name}"), move || examples(&page))));

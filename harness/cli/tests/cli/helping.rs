@@ -9,7 +9,8 @@ fn the_help_of_each_main_command_has_an_example() {
     let suite = Suite::new(&[("empty", "")]);
     let help = suite.litdiff("--help").expect(0, &["Examples:"]).text;
     let rows = help.split("Commands:\n").nth(1).unwrap().lines();
-    let names: Vec<_> = rows.map(|row| row.split_whitespace().next().unwrap()).take_while(|&name| name != "not").collect();
+    let names: Vec<_> =
+        rows.map(|row| row.split_whitespace().next().unwrap()).take_while(|&name| name != "not").collect();
     assert_eq!(names.len(), 12);
     for name in names {
         suite.litdiff(&format!("help {name}")).expect(0, &["Example", &format!("litdiff {name}")]);
@@ -48,7 +49,8 @@ fn a_closed_pipe_is_no_error() {
     let test = "; RUN: llc -mtriple=nvptx64 < %s\ndefine i8 @f() {\n ret i8 1\n}\n";
     let suite = Suite::new(&[("a.ll", test), ("a.td", "def a;")]);
     let commands = ["--help", "test --help", "test -a", "llc -mtriple=sparc a.ll -o -", "tblgen a.td", "verify a.ll"];
-    for args in commands.into_iter().chain(["completions bash", "fuzz --print --count 1 -- -mtriple=nvptx64", "lint ."]) {
+    for args in commands.into_iter().chain(["completions bash", "fuzz --print --count 1 -- -mtriple=nvptx64", "lint ."])
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = suite.command(LITDIFF, &args.split(' ').collect::<Vec<_>>());

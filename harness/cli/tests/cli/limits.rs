@@ -32,7 +32,11 @@ fn huge_and_endless_files_are_refused() {
 
 #[test]
 fn ir_past_a_limit_is_refused() {
-    let sum = |ty: &str| format!("define void @f(ptr %p) {{\n %x = load {ty}, ptr %p\n %y = mul {ty} %x, %x\n store {ty} %y, ptr %p\n ret void\n}}");
+    let sum = |ty: &str| {
+        format!(
+            "define void @f(ptr %p) {{\n %x = load {ty}, ptr %p\n %y = mul {ty} %x, %x\n store {ty} %y, ptr %p\n ret void\n}}"
+        )
+    };
     let nested = format!("@g = global {}i8{} zeroinitializer", "{".repeat(100_000), "}".repeat(100_000));
     for (text, limit) in [
         (nested, "128"),
@@ -48,7 +52,8 @@ fn ir_past_a_limit_is_refused() {
 #[test]
 fn a_line_that_wants_all_memory_fails_alone() {
     let doubling = format!("DEFINE: %{{a}} = {}\nRUN: echo {}", "x".repeat(1 << 17), "%{a}".repeat(1 << 17));
-    let pattern = format!("RUN: FileCheck %s < %s\nCHECK: [[A:.*]][[B:.*]][[C:.*]][[D:.*]][[A]][[B]][[C]][[D]]{{{{[!]}}}}\n");
+    let pattern =
+        format!("RUN: FileCheck %s < %s\nCHECK: [[A:.*]][[B:.*]][[C:.*]][[D:.*]][[A]][[B]][[C]][[D]]{{{{[!]}}}}\n");
     let pattern = format!("{}\n{pattern}", "a".repeat(400));
     let suite = Suite::new(&[
         ("cat.ll", "RUN: cat /dev/zero"),
@@ -58,7 +63,8 @@ fn a_line_that_wants_all_memory_fails_alone() {
         ("redirect.ll", "RUN: count 0 < /dev/zero"),
         ("yes.ll", "RUN: yes | count 1"),
     ]);
-    let causes = ["cat: /dev/zero: it is larger", "longer than 16 MiB", "needs more than 256 MiB", "cannot keep a command's"];
+    let causes =
+        ["cat: /dev/zero: it is larger", "longer than 16 MiB", "needs more than 256 MiB", "cannot keep a command's"];
     capped(&suite, "\"$0\" test -j1").expect(1, &causes).expect(1, &["PASS: suite :: good.ll", "(6 of 6)"]);
 }
 
