@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 use std::fmt::Write;
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use litdiff_ir as ir;
-use rayon::prelude::*;
 
 use crate::pipeline::{Compiled, compile_function};
 use crate::print::{DataPrinter, Symbols};
@@ -98,17 +100,31 @@ pub fn compile(
 fn compile_all(sources: &[Source<'_>], backend: &dyn Backend, options: Options<'_>) -> Vec<Compiled> {
     let compile = |&source: &Source<'_>| compile_function(source, backend, options);
     let size: usize = sources.iter().map(|source| source.function.insts.len()).sum();
-    let pool = || rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok();
-    if let Some(pool) = (size >= WORTH_THREADS && sources.len() > 1).then(pool).flatten() {
-        // The longest go first, so that no thread is left with one of them at the end.
-        let mut queue: Vec<_> = sources.iter().collect();
-        queue.sort_by_key(|source| Reverse(source.function.insts.len()));
-        let numbered = |source: &Source<'_>| (source.number, compile(source));
-        let mut done: Vec<_> = pool.install(|| queue.into_iter().par_bridge().map(numbered).collect());
-        done.sort_unstable_by_key(|&(number, _)| number);
-        return done.into_iter().map(|(_, compiled)| compiled).collect();
+    if size >= WORTH_THREADS {
+        return on_all_cores(sources, compile);
     }
     let mut has_failed = false;
     let next = |source| (!has_failed).then(|| compile(source)).inspect(|done| has_failed = done.assembly.is_err());
     sources.iter().map_while(next).collect()
+}
+
+/// The calling thread works too, and so reuses the memory that reading the module has freed.
+fn on_all_cores<'a>(sources: &[Source<'a>], compile: impl Fn(&Source<'a>) -> Compiled + Sync) -> Vec<Compiled> {
+    // The longest go first, so that no thread is left with one of them at the end.
+    let (mut queue, next) = (Vec::from_iter(sources), AtomicUsize::new(0));
+    queue.sort_by_key(|source| Reverse(source.function.insts.len()));
+    let work = || -> Vec<_> {
+        let taken = std::iter::from_fn(|| queue.get(next.fetch_add(1, Ordering::Relaxed)));
+        taken.map(|source| (source.number, compile(source))).collect()
+    };
+    let mut done = thread::scope(|scope| {
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(sources.len());
+        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+        let helpers: Vec<_> = (1..threads).map_while(start).collect();
+        let mut done = work();
+        done.extend(helpers.into_iter().flat_map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic))));
+        done
+    });
+    done.sort_unstable_by_key(|&(number, _)| number);
+    done.into_iter().map(|(_, compiled)| compiled).collect()
 }

@@ -24,14 +24,18 @@ impl Source<'_> {
 
     fn other_ty(&self, id: TypeId) -> Result<Ty, Unsupported> {
         let refusal = || Unsupported(format!("the type {}", self.module.types.display(id)));
+        let past = |limit: u32, unit: &str| Unsupported(format!("{}, of over {limit} {unit}", refusal().0));
         Ok(match self.module.types[id] {
             Type::Void => Ty::VOID,
+            Type::Int(_) => return Err(past(Ty::MAX_SIZE, "bits")),
             Type::Float(FloatType::BFloat) => Ty::BF16,
             Type::Float(float @ (FloatType::Half | FloatType::Float | FloatType::Double | FloatType::Fp128)) => {
                 Ty::float(float.bits())
             }
-            Type::Vector { element, lanes } if lanes <= Ty::MAX_LANES => {
-                Some(self.ty(element)?.vector(lanes)).filter(|ty| ty.size() <= Ty::MAX_SIZE).ok_or_else(refusal)?
+            Type::Vector { lanes, .. } if lanes > Ty::MAX_LANES => return Err(past(Ty::MAX_LANES, "lanes")),
+            Type::Vector { element, lanes } => {
+                let ty = Some(self.ty(element)?.vector(lanes)).filter(|ty| ty.size() <= Ty::MAX_SIZE);
+                ty.ok_or_else(|| past(Ty::MAX_SIZE, "bits"))?
             }
             _ => return Err(refusal()),
         })

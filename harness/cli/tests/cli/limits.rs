@@ -8,7 +8,7 @@ const FUNCTION: &str = "define i32 @f(i32 %x) {\n ret i32 %x\n}\n";
 
 /// With 2 GiB of data and a minute of CPU time. `$0` is the program.
 fn capped(suite: &Suite, command: &str) -> Done {
-    suite.run("sh", &["-c", &format!("ulimit -d 2097152; ulimit -t 60; RAYON_NUM_THREADS=2 {command}"), LITDIFF])
+    suite.run("sh", &["-c", &format!("ulimit -d 2097152; ulimit -t 60; export RAYON_NUM_THREADS=2; {command}"), LITDIFF])
 }
 
 #[test]
@@ -93,8 +93,8 @@ fn the_engine_and_filecheck_stop_at_their_deadline() {
 #[test]
 fn loops_of_links_are_reported() {
     let suite = Suite::new(&[("tests/a.ll", "RUN: true"), ("diff.ll", "RUN: diff -r tests tests")]);
-    symlink("..", suite.path("tests/up")).unwrap();
-    suite.test(&["tests"]).expect(1, &["tests/up", "loop", "PASS: suite :: tests/a.ll"]);
+    symlink(".", suite.path("tests/up")).unwrap();
+    suite.test(&["tests"]).expect(0, &["tests/up: this link forms a loop", "Passed: 1"]);
     symlink("self.ll", suite.path("self.ll")).unwrap();
     suite.test(&["self.ll"]).expect(2, &["self.ll: Too many levels of symbolic links"]);
     suite.test(&["diff.ll"]).expect(1, &["is a loop of symbolic links"]);

@@ -54,15 +54,14 @@ fn the_level_chooses_which_functions_take_the_quick_way() {
 }
 
 #[test]
-fn a_large_module_gives_the_same_code_on_any_number_of_threads() {
-    let module: String = (0..100).map(|seed| chain(seed, 110 + seed * 37 % 200)).collect();
-    let suite = Suite::new(&[("in.ll", &module)]);
-    let [one, four] = ["1", "4"].map(|threads| {
-        let mut command = suite.command(LITDIFF, &["llc", "-mtriple=x86_64", "in.ll", "-o", "-"]);
-        String::from_utf8(command.env("RAYON_NUM_THREADS", threads).output().unwrap().stdout).unwrap()
-    });
-    let labels = four.lines().filter_map(|line| line.strip_prefix('f')?.split_once(':')?.0.parse::<usize>().ok());
-    assert!(one == four && labels.eq(0..100));
+fn a_large_module_gives_the_code_that_its_halves_get_on_one_thread() {
+    let compile = |seeds: std::ops::Range<usize>| {
+        let module: String = seeds.map(|seed| chain(seed, 110 + seed * 37 % 200)).collect();
+        let text = llc(&module, &["-mtriple=x86_64"]).expect(0, &["imull"]).text;
+        let is_code = |line: &&str| line.trim_start().starts_with(char::is_alphabetic);
+        text.lines().filter(is_code).map(String::from).collect::<Vec<_>>()
+    };
+    assert!(compile(0..100) == [compile(0..50), compile(50..100)].concat());
 }
 
 #[test]
