@@ -8,7 +8,8 @@ const FUNCTION: &str = "define i32 @f(i32 %x) {\n ret i32 %x\n}\n";
 
 /// With 2 GiB of data and a minute of CPU time. `$0` is the program.
 fn capped(suite: &Suite, command: &str) -> Done {
-    suite.run("sh", &["-c", &format!("ulimit -d 2097152; ulimit -t 60; export RAYON_NUM_THREADS=2; {command}"), LITDIFF])
+    suite
+        .run("sh", &["-c", &format!("ulimit -d 2097152; ulimit -t 60; export RAYON_NUM_THREADS=2; {command}"), LITDIFF])
 }
 
 #[test]
