@@ -63,3 +63,5 @@ pub const MAX_NESTING: usize = 128;
 pub const MAX_INT_BITS: u32 = 1 << 23;
 /// The most lanes that a vector type may have.
 pub const MAX_LANES: u32 = 1 << 20;
+/// How many bytes a module's splats, wide integers and uniform shuffle masks may stand for, not counting small ones.
+pub const MAX_EXPANSION: u64 = 64 << 20;

@@ -13,6 +13,10 @@ impl<'b> FunctionBuilder<'b> {
         let each_leaf = |make: &dyn Fn(Ty) -> Value<'b>| {
             Ok(self.source.leaves(constant.ty)?.iter().map(|&(ty, _)| make(ty)).collect())
         };
+        if matches!(constant.kind, ConstKind::Bytes(_) | ConstKind::Aggregate(_)) {
+            // This refuses one that is too large.
+            self.source.leaves(constant.ty)?;
+        }
         Ok(one(match &constant.kind {
             ConstKind::Int(int) => match int.to_i64() {
                 Some(value) => b.constant(ty()?, value),

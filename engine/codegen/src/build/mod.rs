@@ -33,6 +33,9 @@ use crate::{Source, Target, Ty, Unsupported};
 
 type Result<T, E = Unsupported> = std::result::Result<T, E>;
 
+/// Each `insertvalue` holds a copy of all the leaves.
+const MAX_HELD_LEAVES: usize = 1 << 24;
+
 /// A `combiner` is applied to each node as it is made. A refusal comes with the place of the instruction that caused it.
 pub(crate) fn build(
     source: Source<'_>,
@@ -98,6 +101,7 @@ struct FunctionBuilder<'b> {
     /// Those with one leaf, and the others.
     results: SecondaryMap<ir::InstId, Option<(NodeId, Ty)>>,
     aggregates: FxHashMap<ir::InstId, Values<'b>>,
+    held_leaves: usize,
     /// What the phis at the end of each edge receive along it.
     incoming: FxHashMap<(ir::BlockId, ir::BlockId), PhiInputs>,
     landings: RefCell<indirect::Landings<'b>>,
@@ -131,6 +135,7 @@ impl<'b> FunctionBuilder<'b> {
             unnamed,
             results,
             aggregates,
+            held_leaves: 0,
             incoming,
             landings,
             stores,
@@ -207,7 +212,13 @@ impl<'b> FunctionBuilder<'b> {
         match leaves[..] {
             [] => {}
             [leaf] => self.results[id] = Some((leaf.id(), leaf.ty())),
-            _ => _ = self.aggregates.insert(id, leaves),
+            _ if self.held_leaves > MAX_HELD_LEAVES => {
+                return Err(Unsupported(format!("aggregates of over {MAX_HELD_LEAVES} values in one function")));
+            }
+            _ => {
+                self.held_leaves += leaves.len();
+                self.aggregates.insert(id, leaves);
+            }
         }
         Ok(())
     }

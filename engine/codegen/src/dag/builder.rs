@@ -259,6 +259,11 @@ impl<'b> Builder<'b> {
         self.refuse(expr.ty, what)
     }
 
+    #[cold]
+    fn too_many_operands(&'b self, ty: Ty) -> Value<'b> {
+        self.refuse(ty, format!("an operation with over {} operands", u16::MAX))
+    }
+
     /// The same without the identities, for an operation that one of them would turn back into an illegal one.
     pub fn unsimplified(&'b self, op: Op, ty: Ty, args: &[Value<'b>], imm: u64) -> Value<'b> {
         self.make(Expr { builder: self, op, ty, args, imm }, |_| None)
@@ -266,6 +271,9 @@ impl<'b> Builder<'b> {
 
     /// This very node, past all rules.
     pub(crate) fn exactly(&'b self, op: Op, ty: Ty, args: &[Value<'b>], imm: u64) -> Value<'b> {
+        if args.len() > usize::from(u16::MAX) {
+            return self.too_many_operands(ty);
+        }
         let dag = &mut *self.dag.borrow_mut();
         let node = dag.with_args(Node::new(op, ty, imm, self.effect(dag, op, args, imm)), args);
         Value::new(self, self.add(dag, &node), ty)

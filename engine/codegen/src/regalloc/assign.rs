@@ -57,6 +57,8 @@ fn by_weight(weight: f32, index: usize) -> u64 {
 
 /// The points that one entry of the index of assigned bundles spans.
 const CHUNK: Point = 256;
+/// A longer bundle is broken up instead. Thousands of them would each look at all the bundles that they pass.
+const MAX_EVICTING_CHUNKS: usize = 64;
 
 pub(super) struct Assigner<'a> {
     function: &'a Function,
@@ -384,6 +386,9 @@ impl<'a> Assigner<'a> {
         let chunks = bundle.ranges().flat_map(|(_, range)| range.start / CHUNK..=(range.end - 1) / CHUNK);
         let mut chunks: Vec<_> = chunks.collect();
         chunks.dedup();
+        if chunks.len() > MAX_EVICTING_CHUNKS {
+            return None;
+        }
         self.evictions += 1;
         self.seen.resize(self.bundles.len(), 0);
         let mut nearby = Vec::new();

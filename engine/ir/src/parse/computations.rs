@@ -198,7 +198,9 @@ impl Parser<'_> {
         let position = self.position();
         let mask = self.typed_constant()?;
         let result = self.module.types.with_scalar(self.module.constants[mask].ty, self.module.types.scalar(ty));
-        Ok((InstKind::ShuffleVector { lhs, rhs, mask: self.shuffle_mask(mask, position)? }, flags, result))
+        let mask = self.shuffle_mask(mask, position)?;
+        self.expand(size_of_val(&*mask) as u64, position)?;
+        Ok((InstKind::ShuffleVector { lhs, rhs, mask }, flags, result))
     }
 
     fn shuffle_mask(&self, mask: ConstId, position: Position) -> Result<Box<[Option<u32>]>> {

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::{Parser, Result, Token, fail};
 use crate::{
-    CastOp, ConstExpr, ConstId, ConstKind, FloatType, InlineAsm, InstKind, Int, Position, Type, TypeId, Value,
+    CastOp, ConstExpr, ConstId, ConstKind, FloatType, InlineAsm, InstKind, Int, MAX_EXPANSION, Position, Type, TypeId, Value,
 };
 
 impl Parser<'_> {
@@ -25,6 +25,9 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn any_constant(&mut self, ty: TypeId) -> Result<ConstId> {
+        if let Type::Int(bits) = self.module.types[ty] {
+            self.expand(u64::from(bits / 8), self.position())?;
+        }
         let kind = match (self.token, &self.module.types[ty]) {
             (Token::Int(digits), &Type::Int(bits)) => ConstKind::Int(self.decimal(digits, bits)?),
             (Token::Float(text), &Type::Float(format)) => match float_bits(text, format) {
@@ -53,6 +56,16 @@ impl Parser<'_> {
         };
         self.advance();
         Ok(self.module.constants.intern(ty, kind))
+    }
+
+    /// Accounts for a few words of text that stand for many bytes.
+    pub(super) fn expand(&mut self, bytes: u64, position: Position) -> Result<()> {
+        const SMALL: u64 = 1024;
+        self.expanded += bytes.saturating_sub(SMALL);
+        if self.expanded > MAX_EXPANSION {
+            return fail(position, format!("the large constants take more than {} MiB in all", MAX_EXPANSION >> 20));
+        }
+        Ok(())
     }
 
     fn expected_value<T>(&self, ty: TypeId) -> Result<T> {
@@ -141,7 +154,11 @@ impl Parser<'_> {
         let lane = self.parenthesized(Self::typed_constant)?;
         self.same_type(self.module.constants[lane].ty, self.module.types.scalar(ty), position)?;
         Ok(match self.module.types[ty] {
-            Type::Vector { lanes, .. } => ConstKind::Aggregate(vec![lane; lanes as usize].into()),
+            Type::Vector { lanes, .. } => {
+                let words = self.module.constants.int(lane).map_or(1, |int| int.words().len());
+                self.expand(8 * words as u64 * u64::from(lanes), position)?;
+                ConstKind::Aggregate(vec![lane; lanes as usize].into())
+            }
             _ => ConstKind::Splat(lane),
         })
     }

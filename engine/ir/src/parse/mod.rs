@@ -83,13 +83,15 @@ struct Parser<'a> {
     body: body::Body<'a>,
     /// The integers that have been read, which are quicker to find here than among all constants.
     numbers: FxHashMap<(TypeId, i64), ConstId>,
+    /// The bytes that count towards [`MAX_EXPANSION`](crate::MAX_EXPANSION).
+    expanded: u64,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a [u8]) -> Self {
-        let (lexer, token) = (Lexer::new(text), Token::End);
+        let (lexer, token, expanded) = (Lexer::new(text), Token::End, 0);
         let (depth, after_comma, module, type_names, symbols, attributes, metadata, body, numbers) = Default::default();
-        Self { lexer, token, depth, after_comma, module, type_names, symbols, attributes, metadata, body, numbers }
+        Self { lexer, token, depth, after_comma, module, type_names, symbols, attributes, metadata, body, numbers, expanded }
     }
 
     fn module(mut self) -> Result<Module> {

@@ -15,8 +15,8 @@ use crate::{CONSTANT, GLOBAL, LOCAL, SHARED, signature};
 
 type Result<T> = std::result::Result<T, Unsupported>;
 
-/// The largest variable with an initial value other than zeros.
-const MAX_SIZE: u64 = 1 << 28;
+/// PTX spells out each zero within an initial value.
+const MAX_DATA: u64 = 1 << 28;
 
 /// A name has only letters, digits, `_` and `$`.
 pub(crate) fn names(module: &Module) -> Vec<String> {
@@ -105,33 +105,40 @@ struct Variables<'a, 'b> {
 #[derive(Default)]
 struct Image {
     bytes: Vec<u8>,
-    /// Each with its offset.
+    /// Each with its offset, in order.
     addresses: Vec<(usize, String)>,
 }
 
+impl Image {
+    /// The address that has this byte.
+    fn address_at(&self, at: usize) -> Option<&(usize, String)> {
+        self.addresses.get(self.addresses.partition_point(|address| address.0 + 8 <= at)).filter(|next| next.0 <= at)
+    }
+}
+
 impl Variables<'_, '_> {
-    /// Those that its value names come first.
-    fn print(&mut self, id: GlobalId) -> Result<()> {
-        let (module, index) = (self.data.module, id.as_u32() as usize);
-        let Some(variable) = module.globals[id].as_variable().filter(|_| !is_for_the_linker(&module.globals[id]))
-        else {
-            return Ok(());
-        };
-        match std::mem::replace(&mut self.states[index], State::Started) {
-            State::Started => return Err(Unsupported("variables whose initial values name each other".into())),
-            State::Waiting => {
-                let mut named = Vec::new();
-                variable
-                    .initializer
-                    .into_iter()
-                    .for_each(|value| visit_globals(module, value, &mut |id| named.push(id)));
-                named.into_iter().try_for_each(|id| self.print(id))?;
-                let line = self.declaration(id, variable)?;
-                _ = writeln!(self.data.out, "{line};");
+    /// Those that its value names come first. A chain of them can be too long for recursion.
+    fn print(&mut self, first: GlobalId) -> Result<()> {
+        let (module, mut stack) = (self.data.module, vec![(first, State::Started)]);
+        while let Some((id, next)) = stack.pop() {
+            let global = &module.globals[id];
+            let Some(variable) = global.as_variable().filter(|_| !is_for_the_linker(global)) else { continue };
+            match (self.states[id.as_u32() as usize], next) {
+                (State::Done, _) => continue,
+                (State::Waiting, _) => {
+                    let mut named = Vec::new();
+                    variable.initializer.inspect(|&value| visit_globals(module, value, &mut |id| named.push(id)));
+                    stack.push((id, State::Done));
+                    stack.extend(named.into_iter().rev().map(|id| (id, State::Started)));
+                }
+                (State::Started, State::Done) => {
+                    let line = self.declaration(id, variable)?;
+                    _ = writeln!(self.data.out, "{line};");
+                }
+                (State::Started, _) => return Err(Unsupported("variables whose initial values name each other".into())),
             }
-            State::Done => {}
+            self.states[id.as_u32() as usize] = next;
         }
-        self.states[index] = State::Done;
         Ok(())
     }
 
@@ -154,12 +161,12 @@ impl Variables<'_, '_> {
         let start =
             format!("{linkage}{} .align {}", space_name(space), variable_alignment(global, variable, layouts).bytes());
         let size = if layouts.is_sized(variable.ty) { layouts.alloc_size(variable.ty) } else { 0 };
-        if value.is_some() && size > MAX_SIZE {
-            return Err(Unsupported(format!("an initial value of {size} bytes")));
+        if value.is_some() && size.saturating_add(self.data.out.len() as u64) > MAX_DATA {
+            return Err(Unsupported(format!("initial values of over {} MiB", MAX_DATA >> 20)));
         }
         let mut image = Image { bytes: vec![0; value.map_or(0, |_| size as usize)], ..Image::default() };
         value.map(|value| self.write(&mut image, value, 0)).transpose()?;
-        let number = |at: usize, width: usize| match image.addresses.iter().find(|address| address.0 == at) {
+        let number = |at: usize, width: usize| match image.address_at(at).filter(|address| address.0 == at) {
             Some((_, address)) => address.clone(),
             None => {
                 image.bytes[at..at + width].iter().rfold(0u64, |high, &byte| high << 8 | u64::from(byte)).to_string()
@@ -188,23 +195,22 @@ impl Variables<'_, '_> {
         number: impl Fn(usize, usize) -> String,
     ) -> Result<String> {
         let has_words = size.is_multiple_of(8) && image.addresses.iter().all(|address| address.0.is_multiple_of(8));
-        let (kind, count, items): (_, _, Vec<_>) = if image.addresses.is_empty() {
+        let (kind, count, items) = if image.addresses.is_empty() {
             let end = image.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-            (".b8", size, image.bytes[..end].iter().map(u8::to_string).collect())
+            (".b8", size, list(&image.bytes[..end]))
         } else if has_words {
-            (".u64", size / 8, (0..size as usize).step_by(8).map(|at| number(at, 8)).collect())
+            (".u64", size / 8, list((0..size as usize).step_by(8).map(|at| number(at, 8))))
         } else if self.processor.ptx >= 71 {
-            let byte = |at: usize| match image.addresses.iter().find(|address| (address.0..address.0 + 8).contains(&at))
-            {
+            let byte = |at: usize| match image.address_at(at) {
                 Some((start, address)) => format!("0x{:X}({address})", 0xffu64 << (8 * (at - start))),
                 None => image.bytes[at].to_string(),
             };
-            (".u8", size, (0..size as usize).map(byte).collect())
+            (".u8", size, list((0..size as usize).map(byte)))
         } else {
             return Err(Unsupported("a misaligned address in an initial value, before PTX 7.1".into()));
         };
         let count = if count == 0 && start.starts_with(".extern") { String::new() } else { count.max(1).to_string() };
-        let initial = if items.is_empty() { String::new() } else { format!(" = {{{}}}", items.join(", ")) };
+        let initial = if items.is_empty() { String::new() } else { format!(" = {{{items}}}") };
         Ok(format!("{start} {kind} {name}[{count}]{initial}"))
     }
 
@@ -273,6 +279,14 @@ impl Variables<'_, '_> {
             _ => None,
         }
     }
+}
+
+fn list(items: impl IntoIterator<Item: std::fmt::Display>) -> String {
+    let mut text = String::new();
+    for item in items {
+        _ = write!(text, "{}{item}", if text.is_empty() { "" } else { ", " });
+    }
+    text
 }
 
 fn hexadecimal(bytes: &[u8]) -> String {

@@ -12,6 +12,17 @@ fn capped(suite: &Suite, command: &str) -> Done {
         .run("sh", &["-c", &format!("ulimit -d 2097152; ulimit -t 60; export RAYON_NUM_THREADS=2; {command}"), LITDIFF])
 }
 
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn ptx_takes_a_long_chain_of_variables() {
+    let chain = lines(200_000, |n| format!("@g{n} = global ptr @g{}", n + 1)) + "\n@g200000 = global ptr null";
+    let suite = Suite::new(&[("a.ll", &chain)]);
+    capped(&suite, "\"$0\" llc -mtriple=nvptx64 < a.ll | tail -n 3").expect(0, &["g0 = generic(g1);"]);
+}
+
 #[test]
 fn huge_and_endless_files_are_refused() {
     let suite = Suite::new(&[("a.txt", "CHECK: a")]);
@@ -39,12 +50,21 @@ fn ir_past_a_limit_is_refused() {
         )
     };
     let nested = format!("@g = global {}i8{} zeroinitializer", "{".repeat(100_000), "}".repeat(100_000));
+    let function = |body: &str| format!("define void @f(ptr %p) {{\n{body}\nret void\n}}");
+    let mask = "<1048576 x i32> zeroinitializer";
     for (text, limit) in [
         (nested, "128"),
         (sum("i8388609"), "8388608"),
         (sum("<1048577 x i8>"), "1048576"),
         (sum("i16385"), "16384"),
         (sum("<4097 x i8>"), "4096"),
+        ("@g = global <1048576 x i8388608> splat (i8388608 1)".into(), "64 MiB"),
+        (lines(5000, |n| format!("@g{n} = global <1048576 x i64> splat (i64 {n})")), "64 MiB"),
+        (lines(5000, |n| format!("@g{n} = global i8388608 -{n}")), "64 MiB"),
+        (function(&lines(5000, |_| format!("shufflevector <1 x i8> undef, <1 x i8> undef, {mask}"))), "64 MiB"),
+        (function(&format!("call void %p({}i8 0)", "i8 0, ".repeat(70_000))), "65535"),
+        (function(&format!("store [70000 x i8] c\"{}\", ptr %p", "a".repeat(70_000))), "65536"),
+        (function(&lines(5000, |n| format!("insertvalue [60000 x i8] undef, i8 1, {n}"))), "16777216"),
     ] {
         capped(&Suite::new(&[("a.ll", &text)]), "\"$0\" llc -mtriple=x86_64 a.ll").expect(1, &["a.ll:", limit]);
     }
