@@ -5,6 +5,8 @@ pub(crate) const INCLUDE_DEPTH: usize = 200;
 pub(crate) const NESTING: usize = 1_000;
 /// The height of a finished value, which clients walk on their own stacks.
 pub(crate) const VALUE_HEIGHT: u16 = 1_000;
+/// A few lines can double a value again and again.
+pub(crate) const VALUE_PARTS: u32 = 1 << 24;
 /// Classes instantiated as values, each while evaluating the one before.
 pub(crate) const INSTANCE_DEPTH: usize = 4_000;
 /// Operations waiting for their operands, over all those instances.

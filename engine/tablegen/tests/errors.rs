@@ -95,6 +95,8 @@ fn runaway_descriptions_stop() {
     refused("foreach i = 0...99999 in foreach j = 0...99999 in def x { int v = !div(1, j); }", "loops and records");
     refused("defvar v = !foldl(\"x\", !range(99), s, i, s # s);", "a string is longer");
     refused("def op; def a { dag d = !foldl((op), !range(5000), d2, i, (op d2)); }", "nests more than");
+    refused("def op; def a { dag d = !foldl((op), !range(99), s, i, (op s, s)); }", "parts");
+    refused("def op; class C<int n> { dag d = !foldl((op n), !range(99), s, i, (op s, s)); } def a : C<0>;", "parts");
     refused("class C<int n> { int v = !foldl(n, !range(50000), s, i, !add(s, i)); } def a : C<0>;", "evaluation nests");
     refused(&format!("defvar v = {}", "[".repeat(100_000)), "nested more than");
     refused(&"if 1 then ".repeat(100_000), "nested more than");

@@ -4,7 +4,8 @@ use num_bigint::BigInt;
 
 use super::{Parser, Result, Token, fail};
 use crate::{
-    CastOp, ConstExpr, ConstId, ConstKind, FloatType, InlineAsm, InstKind, Int, MAX_EXPANSION, Position, Type, TypeId, Value,
+    CastOp, ConstExpr, ConstId, ConstKind, FloatType, InlineAsm, InstKind, Int, MAX_EXPANSION, Position, Type, TypeId,
+    Value,
 };
 
 impl Parser<'_> {

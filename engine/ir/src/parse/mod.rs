@@ -91,7 +91,20 @@ impl<'a> Parser<'a> {
     fn new(text: &'a [u8]) -> Self {
         let (lexer, token, expanded) = (Lexer::new(text), Token::End, 0);
         let (depth, after_comma, module, type_names, symbols, attributes, metadata, body, numbers) = Default::default();
-        Self { lexer, token, depth, after_comma, module, type_names, symbols, attributes, metadata, body, numbers, expanded }
+        Self {
+            lexer,
+            token,
+            depth,
+            after_comma,
+            module,
+            type_names,
+            symbols,
+            attributes,
+            metadata,
+            body,
+            numbers,
+            expanded,
+        }
     }
 
     fn module(mut self) -> Result<Module> {

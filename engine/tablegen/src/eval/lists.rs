@@ -99,6 +99,7 @@ impl Store {
         if !matches!(node.op, Op::List | Op::Dag) || node.height > limits::VALUE_HEIGHT {
             return Ok(None);
         }
+        self.check_parts(items)?;
         let is_dag = node.op == Op::Dag;
         let mut operands = Operands::from_slice(self.terms.operands(items));
         for (index, item) in operands.iter_mut().enumerate().step_by(if is_dag { 2 } else { 1 }) {

@@ -182,6 +182,7 @@ impl Store {
         for index in 0..self.records[id].fields.len() {
             let mut field = self.records[id].fields[index];
             self.resolve_field(&mut field, &mut env)?;
+            self.check_parts(field.value)?;
             if self.terms[field.value].height > limits::VALUE_HEIGHT {
                 return fail(format!("'{}' nests more than {} deep", &self.symbols[field.name], limits::VALUE_HEIGHT));
             }

@@ -99,6 +99,7 @@ impl Store {
     }
 
     fn resolve_affected(&mut self, term: Term, env: &mut Env) -> Result<Term> {
+        self.check_parts(term)?;
         self.descend()?;
         let node = self.terms[term];
         let result = match node.op {
@@ -119,6 +120,13 @@ impl Store {
     #[inline(never)]
     fn resolve_long_operation(&mut self, term: Term, node: Node, env: &mut Env) -> Result<Term> {
         self.resolve_operation(term, node, &mut Operands::from_slice(self.terms.operands(term)), env)
+    }
+
+    pub(super) fn check_parts(&self, term: Term) -> Result<()> {
+        if self.terms[term].parts > limits::VALUE_PARTS {
+            return fail(format!("a value has more than {} parts", limits::VALUE_PARTS));
+        }
+        Ok(())
     }
 
     fn descend(&mut self) -> Result<()> {
@@ -241,7 +249,7 @@ impl Store {
         let node = &self.terms[term];
         match (node.op, self.terms.operands(term)) {
             _ if node.variables == 0 && !node.waits_for_final => false,
-            _ if usize::from(node.height) > limits::EVALUATION_DEPTH => true,
+            _ if usize::from(node.height) > limits::EVALUATION_DEPTH || node.parts > limits::VALUE_PARTS => true,
             (Op::Var, _) => test(Some(node.symbol())),
             (Op::AnonymousName, _) => test(None),
             (_, [rest @ .., last]) => {

@@ -83,7 +83,7 @@ impl Store {
         let operand = |index: usize| self.show(operands[index]);
         let symbol = || &self.symbols[node.symbol()];
         match node.op {
-            _ if node.height > 2 * limits::VALUE_HEIGHT => f.write_str("..."),
+            _ if node.height > 2 * limits::VALUE_HEIGHT || node.parts > limits::VALUE_PARTS => f.write_str("..."),
             Op::Unset => f.write_str("?"),
             Op::Bit | Op::Int => (node.number as i64).fmt(f),
             Op::String => write!(f, "\"{}\"", symbol()),

@@ -121,6 +121,8 @@ pub(crate) struct Node {
     /// Something in it may change at final resolution even if no variable does.
     pub(crate) waits_for_final: bool,
     pub(crate) height: u16,
+    /// Its parts if it is written out as a tree, which is how it is walked. `bits` count as the largest of them.
+    pub(crate) parts: u32,
     pub(crate) ty: Type,
     pub(crate) number: u64,
     /// The union of the masks of its variables, bound ones included.
@@ -206,6 +208,7 @@ impl Terms {
             concrete: matches!(op, Unset | Bit | Int | String | Code | Def | Bits | List | Dag),
             waits_for_final: matches!(op, Cast | Exists | Instances | AnonymousName),
             height: 0,
+            parts: 1,
             ty,
             number,
             variables: if op == Var { Symbol(number as u32).mask() } else { 0 },
@@ -217,6 +220,8 @@ impl Terms {
             node.waits_for_final |= operand.waits_for_final;
             node.variables |= operand.variables;
             node.height = node.height.max(operand.height.saturating_add(1));
+            node.parts =
+                if op == Bits { node.parts.max(operand.parts) } else { node.parts.saturating_add(operand.parts) };
         }
         node
     }

@@ -135,7 +135,9 @@ impl Variables<'_, '_> {
                     let line = self.declaration(id, variable)?;
                     _ = writeln!(self.data.out, "{line};");
                 }
-                (State::Started, _) => return Err(Unsupported("variables whose initial values name each other".into())),
+                (State::Started, _) => {
+                    return Err(Unsupported("variables whose initial values name each other".into()));
+                }
             }
             self.states[id.as_u32() as usize] = next;
         }
