@@ -54,7 +54,7 @@ impl Options {
     }
 
     /// The comment prefixes in effect.
-    pub fn active_comment_prefixes(&self) -> Vec<&str> {
+    pub(crate) fn active_comment_prefixes(&self) -> Vec<&str> {
         or_default(&self.comment_prefixes, &["COM", "RUN"])
     }
 

@@ -159,7 +159,7 @@ impl Types {
     }
 
     /// A vector of `scalar` with the lanes of `shape`, or `scalar` itself if `shape` is no vector.
-    pub fn with_scalar(&mut self, shape: TypeId, scalar: TypeId) -> TypeId {
+    pub(crate) fn with_scalar(&mut self, shape: TypeId, scalar: TypeId) -> TypeId {
         match self[shape] {
             Type::Vector { lanes, .. } => self.intern(Type::Vector { element: scalar, lanes }),
             Type::ScalableVector { lanes, .. } => self.intern(Type::ScalableVector { element: scalar, lanes }),

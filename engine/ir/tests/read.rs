@@ -37,6 +37,7 @@ fn printing_is_a_fixed_point() {
 fn files_as_people_save_them_read_alike() {
     let clean = printed(EVERYTHING);
     assert_eq!(printed(&format!("\u{feff}{}", EVERYTHING.replace('\n', "\r\n"))), clean);
+    assert_eq!(printed("; a comment\r@g = global i8 1\r"), printed("@g = global i8 1"));
     assert_eq!(printed(&EVERYTHING.trim_end().replace("\n  ", "\n\t")), clean);
     let latin1 = [b"; caf\xE9\n/* a\nb */", EVERYTHING.as_bytes()].concat();
     assert_eq!(Module::read(latin1).unwrap().to_string(), clean);

@@ -136,7 +136,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The immediate of a shuffle with this mask.
-    pub fn intern_mask(&self, mask: impl Into<Mask>) -> u64 {
+    pub(crate) fn intern_mask(&self, mask: impl Into<Mask>) -> u64 {
         intern(&mut self.annex().masks, mask.into()).into()
     }
 
@@ -402,7 +402,7 @@ impl<'b> Builder<'b> {
     }
 
     /// The same for memory that is only read, so that one copy serves the whole block.
-    pub fn view_in_frame(&'b self, value: Value<'b>) -> (Value<'b>, Memory) {
+    pub(crate) fn view_in_frame(&'b self, value: Value<'b>) -> (Value<'b>, Memory) {
         let earlier = self.in_frame.borrow().get(&value.id()).copied();
         let address = earlier.map_or_else(|| self.copy_to_frame(value).0, |id| self.value(id));
         self.in_frame.borrow_mut().insert(value.id(), address.id());

@@ -25,7 +25,7 @@ impl Dag {
         })
     }
 
-    pub fn display_node(&self, id: NodeId, target_ops: &'static [OpInfo]) -> impl Display {
+    pub(crate) fn display_node(&self, id: NodeId, target_ops: &'static [OpInfo]) -> impl Display {
         fmt::from_fn(move |f| {
             let node = &self[id];
             let info = node.op.info(target_ops);

@@ -134,7 +134,7 @@ impl Index<NodeId> for Dag {
 }
 
 impl Dag {
-    pub fn node_count(&self) -> usize {
+    pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
     }
 

@@ -186,11 +186,11 @@ impl dyn Legality + '_ {
     }
 
     /// The smallest legal type that `fits`.
-    pub fn smallest_type(&self, fits: impl Fn(Ty) -> bool) -> Option<Ty> {
+    pub(crate) fn smallest_type(&self, fits: impl Fn(Ty) -> bool) -> Option<Ty> {
         self.legal_types().iter().copied().filter(|&legal| fits(legal)).min_by_key(|legal| legal.size())
     }
 
-    pub fn type_action(&self, ty: Ty) -> TypeAction {
+    pub(crate) fn type_action(&self, ty: Ty) -> TypeAction {
         if self.has_type(ty) {
             TypeAction::Legal
         } else if let Some(action) = self.own_type_action(ty) {
@@ -232,7 +232,7 @@ impl dyn Legality + '_ {
     }
 
     /// Whether values of this type end up in a vector unit.
-    pub fn is_vectorized(&self, ty: Ty) -> bool {
+    pub(crate) fn is_vectorized(&self, ty: Ty) -> bool {
         ty.is_vector() && self.vector_unit() != VectorUnit::None && self.final_type(ty).is_vector()
     }
 
@@ -265,7 +265,7 @@ impl dyn Legality + '_ {
     }
 
     /// Whether the target has `op` at the type where the legalization of `ty` ends.
-    pub fn supports_in_the_end(&self, op: Op, ty: Ty) -> bool {
+    pub(crate) fn supports_in_the_end(&self, op: Op, ty: Ty) -> bool {
         self.supports(op, self.final_type(ty))
     }
 

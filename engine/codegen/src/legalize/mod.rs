@@ -206,7 +206,7 @@ pub fn assemble<'b>(b: &'b Builder<'b>, ty: Ty, next: &mut dyn FnMut(Ty) -> Valu
 }
 
 /// Gives `each` the legal values that hold `value`, low halves and first lanes first.
-pub fn take_apart<'b>(value: Value<'b>, each: &mut dyn FnMut(Value<'b>)) {
+pub(crate) fn take_apart<'b>(value: Value<'b>, each: &mut dyn FnMut(Value<'b>)) {
     match value.builder().types.action(value.ty()) {
         TypeAction::Legal => each(value),
         TypeAction::Promote(wide) => take_apart(value.resize(wide), each),

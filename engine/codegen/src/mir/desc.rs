@@ -208,7 +208,7 @@ impl Machine {
     }
 
     /// How `class` spells the register that starts at `unit`.
-    pub fn register_name(&self, class: Class, unit: Unit) -> Option<&'static str> {
+    pub(crate) fn register_name(&self, class: Class, unit: Unit) -> Option<&'static str> {
         let class = self.class(class);
         class.names.get(unit.index().wrapping_sub(class.lowest.index())).copied().filter(|name| !name.is_empty())
     }

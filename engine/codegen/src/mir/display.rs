@@ -23,7 +23,7 @@ impl Display for Function {
 }
 
 impl Function {
-    pub fn display_inst(&self, inst: &Inst) -> impl Display {
+    pub(crate) fn display_inst(&self, inst: &Inst) -> impl Display {
         fmt::from_fn(move |f| {
             let is_result = |operand: &Operand| operand.reg().is_some_and(|reg| reg.role.is_def());
             let results = inst.defs().count();

@@ -188,14 +188,14 @@ impl Function {
     }
 
     /// A default value for each block.
-    pub fn per_block<T: Clone + Default>(&self) -> SecondaryMap<BlockId, T> {
+    pub(crate) fn per_block<T: Clone + Default>(&self) -> SecondaryMap<BlockId, T> {
         let mut map = SecondaryMap::new();
         map.resize(self.blocks.len());
         map
     }
 
     /// A default value for each virtual register.
-    pub fn per_vreg<T: Clone + Default>(&self) -> SecondaryMap<VReg, T> {
+    pub(crate) fn per_vreg<T: Clone + Default>(&self) -> SecondaryMap<VReg, T> {
         let mut map = SecondaryMap::new();
         map.resize(self.vregs.len());
         map
@@ -205,7 +205,7 @@ impl Function {
         self.order.iter().flat_map(|&block| &self.blocks[block].insts)
     }
 
-    pub fn inst_count(&self) -> usize {
+    pub(crate) fn inst_count(&self) -> usize {
         self.order.iter().map(|&block| self.blocks[block].insts.len()).sum()
     }
 

@@ -188,7 +188,8 @@ impl<'a> Lexer<'a> {
     }
 
     pub(super) fn skip_line(&mut self) {
-        self.at = memchr::memchr(b'\n', &self.text[self.at..]).map_or(self.text.len(), |offset| self.at + offset);
+        self.at =
+            memchr::memchr2(b'\n', b'\r', &self.text[self.at..]).map_or(self.text.len(), |offset| self.at + offset);
     }
 
     fn peek(&self) -> u8 {

@@ -66,7 +66,7 @@ fn ir_past_a_limit_is_refused() {
         (function(&format!("store [70000 x i8] c\"{}\", ptr %p", "a".repeat(70_000))), "65536"),
         (function(&lines(5000, |n| format!("insertvalue [60000 x i8] undef, i8 1, {n}"))), "16777216"),
     ] {
-        capped(&Suite::new(&[("a.ll", &text)]), "\"$0\" llc -mtriple=x86_64 a.ll").expect(1, &["a.ll:", limit]);
+        capped(&Suite::new(&[("a.ll", &text)]), "\"$0\" llc -mtriple=nvptx64 a.ll").expect(1, &["a.ll:", limit]);
     }
 }
 
