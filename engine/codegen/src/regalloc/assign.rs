@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::bundle::{Bundle, coalesce};
+use super::evict::Residents;
 use super::liveness::{AFTER, Access, Liveness, Occurrence, Point, READ, Ranges, WRITE, point, single};
 use super::occupancy::Occupancy;
 use super::{NoRegister, table};
@@ -55,11 +56,6 @@ fn by_weight(weight: f32, index: usize) -> u64 {
     u64::from(!weight.to_bits() & !(1 << 31)) << 32 | index as u64
 }
 
-/// The points that one entry of the index of assigned bundles spans.
-const CHUNK: Point = 256;
-/// A longer bundle is broken up instead. Thousands of them would each look at all the bundles that they pass.
-const MAX_EVICTING_CHUNKS: usize = 64;
-
 pub(super) struct Assigner<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
@@ -77,10 +73,7 @@ pub(super) struct Assigner<'a> {
     /// For each web, the register that a part of it got last.
     preferred: Vec<Option<Unit>>,
     bundles: Vec<Bundle>,
-    by_chunk: Vec<Vec<usize>>,
-    /// How many evictions have been considered, and the last that came across each bundle.
-    evictions: u32,
-    seen: Vec<u32>,
+    residents: Residents,
     queue: VecDeque<usize>,
 }
 
@@ -116,9 +109,7 @@ impl<'a> Assigner<'a> {
             clobbers: (Opcode::COPY, UnitSet::default()),
             preferred: Vec::new(),
             bundles: Vec::new(),
-            by_chunk: vec![Vec::new(); liveness.point_count() / CHUNK as usize + 1],
-            evictions: 0,
-            seen: Vec::new(),
+            residents: Residents::new(liveness.point_count()),
             queue: VecDeque::new(),
         };
         assigner.read_constraints();
@@ -327,10 +318,11 @@ impl<'a> Assigner<'a> {
         let is_free = |&unit: &Unit| free.contains(unit);
         let hinted = self.has_fixtures(bundle).then(|| self.hints(bundle).iter().map(|hint| hint.0).find(is_free));
         let preferred = || self.preferred[self.webs[bundle.members[0].0]].filter(is_free);
-        let first = || self.function.machine.class(bundle.class).members.iter().copied().find(is_free);
+        let order = self.function.machine.class(bundle.class).members;
+        let first = || order.iter().copied().find(is_free);
         if let Some(unit) = hinted.flatten().or_else(preferred).or_else(first) {
             self.take(index, unit);
-        } else if let Some((unit, victims)) = self.cheapest_eviction(index, unclaimed) {
+        } else if let Some((unit, victims)) = self.residents.cheapest_eviction(&self.bundles, index, unclaimed, order) {
             for victim in victims {
                 self.release(victim);
                 self.queue.push_front(victim);
@@ -347,11 +339,7 @@ impl<'a> Assigner<'a> {
         bundle.unit = Some(unit);
         self.preferred[self.webs[bundle.members[0].0]] = Some(unit);
         bundle.ranges().for_each(|(offset, range)| {
-            for chunk in &mut self.by_chunk[(range.start / CHUNK) as usize..((range.end - 1) / CHUNK) as usize + 1] {
-                if chunk.last() != Some(&index) {
-                    chunk.push(index);
-                }
-            }
+            self.residents.add(index, &range);
             self.assigned.set(unit.plus(offset), range, true);
         });
     }
@@ -361,71 +349,6 @@ impl<'a> Assigner<'a> {
         if let Some(unit) = bundle.unit.take() {
             bundle.ranges().for_each(|(offset, range)| self.assigned.set(unit.plus(offset), range, false));
         }
-    }
-
-    /// Whether it serves one instruction, and so cannot get any smaller.
-    fn is_minimal(bundle: &Bundle) -> bool {
-        let extent = bundle.extent();
-        bundle.piece.is_some() && extent.start / 4 == (extent.end - 1) / 4
-    }
-
-    /// Only a higher rank evicts, so eviction ends. Minimal pieces come first, the least flexible foremost.
-    fn rank(bundle: &Bundle) -> (usize, f32) {
-        if Self::is_minimal(bundle) {
-            return (bundle.lanes.len(), -(bundle.allowed.0.iter().map(|word| word.count_ones()).sum::<u32>() as f32));
-        }
-        let length: u32 = bundle.lanes[0].iter().map(|range| range.end - range.start).sum();
-        (0, bundle.weight / (length as f32 + 100.0).sqrt())
-    }
-
-    fn cheapest_eviction(&mut self, index: usize, unclaimed: UnitSet) -> Option<(Unit, Vec<usize>)> {
-        let bundle = &self.bundles[index];
-        if unclaimed.is_empty() {
-            return None;
-        }
-        let chunks = bundle.ranges().flat_map(|(_, range)| range.start / CHUNK..=(range.end - 1) / CHUNK);
-        let mut chunks: Vec<_> = chunks.collect();
-        chunks.dedup();
-        if chunks.len() > MAX_EVICTING_CHUNKS {
-            return None;
-        }
-        self.evictions += 1;
-        self.seen.resize(self.bundles.len(), 0);
-        let mut nearby = Vec::new();
-        for chunk in chunks {
-            // Those that have lost their registers are listed again if they get others.
-            self.by_chunk[chunk as usize].retain(|&other| {
-                let Some(unit) = self.bundles[other].unit else { return false };
-                let is_new = std::mem::replace(&mut self.seen[other], self.evictions) != self.evictions;
-                if is_new && (unclaimed.contains(unit) || bundle.lanes.len() + self.bundles[other].lanes.len() > 2) {
-                    nearby.push((unit, other));
-                }
-                true
-            });
-        }
-        nearby.sort_unstable();
-
-        let rank = Self::rank(bundle);
-        let widest = nearby.iter().map(|&(_, other)| self.bundles[other].lanes.len()).max().unwrap_or(1);
-        let victims_at = |unit: Unit| {
-            let first = nearby.partition_point(|(at, _)| at.index() + widest <= unit.index());
-            let reaching = nearby[first..].iter().take_while(|(at, _)| at.index() < unit.index() + bundle.lanes.len());
-            let colliding = reaching
-                .filter(|&&(at, other)| bundle.collides(&self.bundles[other], i32::from(at.0) - i32::from(unit.0)));
-            colliding
-                .map(|&(_, other)| (Self::rank(&self.bundles[other]) < rank).then_some(other))
-                .collect::<Option<Vec<_>>>()
-        };
-        let cost = |victims: &[usize]| {
-            victims
-                .iter()
-                .map(|&victim| Self::rank(&self.bundles[victim]))
-                .fold((0, 0.0), |sum, rank| (sum.0 + rank.0, sum.1 + rank.1))
-        };
-        let candidates =
-            self.function.machine.class(bundle.class).members.iter().filter(|&&unit| unclaimed.contains(unit));
-        let options = candidates.filter_map(|&unit| victims_at(unit).map(|victims| (cost(&victims), unit, victims)));
-        options.min_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1))).map(|(_, unit, victims)| (unit, victims))
     }
 
     fn enqueue(&mut self, bundle: Bundle) {

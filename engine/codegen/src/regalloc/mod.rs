@@ -10,6 +10,7 @@ mod assign;
 mod bundle;
 mod checker;
 mod commute;
+mod evict;
 mod liveness;
 mod moves;
 mod occupancy;

@@ -64,7 +64,7 @@ fn lanes(count: usize) -> String {
              store <{count} x i32> %e, ptr %p, align 4\n ret void\n}}"
         )
     };
-    lines(10, function)
+    lines(200, function)
 }
 
 /// Checks, and the text that they match. Every fifth has a regex, and every fifth a variable.
@@ -121,14 +121,14 @@ pub(crate) fn all(work: &Path) -> Result<()> {
                 Ok(format!("llc -mtriple={target} {count}.ll -o out.s"))
             })
         };
-        // An AMDGPU branch spans at most 128 KiB.
-        let branches = if target.starts_with("amdgcn") { 100 } else { 2_000 };
+        // An AMDGPU branch spans at most 128 KiB, and only so many scalar registers can be spilled.
+        let (branches, width) = if target.starts_with("amdgcn") { (100, 20) } else { (2_000, 50) };
         compile("functions", 5_000, functions)?;
         compile("loops in one function", branches, blocks)?;
         compile("loads and stores in one block", 5_000, instructions)?;
-        compile("live values", 500, live_values)?;
+        compile("live values", 2_000, live_values)?;
         compile("switch cases", branches, switch_cases)?;
-        compile("lanes", 400, lanes)?;
+        compile("lanes", width, lanes)?;
     }
     let check = |what, usual, pair: fn(usize) -> [String; 2]| {
         grow(work, what, usual, |count| Ok(format!("check {}", write_checks(work, &count.to_string(), pair(count))?)))
