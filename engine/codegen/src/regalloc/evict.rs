@@ -79,11 +79,12 @@ impl Residents {
         let mut passed: Vec<_> = bundle.ranges().flat_map(|(_, range)| chunks(&range)).collect();
         passed.sort_unstable();
         passed.dedup();
+        if passed.len() > MAX_CHUNKS {
+            return None;
+        }
         let mut own = rank(bundle);
-        match passed.len() {
-            ..=SHORT_CHUNKS => {}
-            ..=MAX_CHUNKS => own.1 /= CLEARLY,
-            _ => return None,
+        if passed.len() > SHORT_CHUNKS {
+            own.1 /= CLEARLY;
         }
         self.searches += 1;
         self.seen.resize(bundles.len(), 0);

@@ -177,7 +177,7 @@ fn complexity<'a>(model: &Model<'a>, node: &Tree<'a>) -> i64 {
     own + node.tests.len() as i64
 }
 
-fn root_key<'a>(model: &Model<'a>, variant: &Variant<'a>) -> (usize, [Option<(u8, i64, i64)>; 2]) {
+fn root_key<'a>(model: &Model<'a>, variant: &Variant<'a>) -> (usize, [Option<impl Ord + use<>>; 2]) {
     let order = |tree: &Tree<'a>| model.types.members(tree.types).next().filter(|_| has_type(model, tree));
     (variant.operation, typed_by(model, &variant.tree).map(|tree| tree.and_then(order).map(|ty| ty.order())))
 }

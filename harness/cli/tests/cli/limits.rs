@@ -73,8 +73,7 @@ fn ir_past_a_limit_is_refused() {
 #[test]
 fn a_line_that_wants_all_memory_fails_alone() {
     let doubling = format!("DEFINE: %{{a}} = {}\nRUN: echo {}", "x".repeat(1 << 17), "%{a}".repeat(1 << 17));
-    let pattern =
-        format!("RUN: FileCheck %s < %s\nCHECK: [[A:.*]][[B:.*]][[C:.*]][[D:.*]][[A]][[B]][[C]][[D]]{{{{[!]}}}}\n");
+    let pattern = "RUN: FileCheck %s < %s\nCHECK: [[A:.*]][[B:.*]][[C:.*]][[D:.*]][[A]][[B]][[C]][[D]]{{[!]}}\n";
     let pattern = format!("{}\n{pattern}", "a".repeat(400));
     let suite = Suite::new(&[
         ("cat.ll", "RUN: cat /dev/zero"),
