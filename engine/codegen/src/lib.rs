@@ -6,7 +6,7 @@
 //! 2. [`legalize`] removes the types and then the operations that the target lacks, each followed by `combine`. As
 //!    [`Effort`] says, some functions are instead combined and legalized while they are built;
 //! 3. [`select`] covers it with the target's patterns, which gives [`mir`];
-//! 4. `schedule`, `regalloc` and [`print`] finish it.
+//! 4. `schedule`, `regalloc` and [`mod@print`] finish it.
 //!
 //! A back end implements [`Target`]. Nothing here is global, so functions compile on any thread.
 //!

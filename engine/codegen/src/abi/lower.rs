@@ -101,8 +101,9 @@ impl<'b> Entry<'b> {
         let mut passed = Passed::default();
         match (&self.assignment.result, self.result_pointer) {
             (Returned::InMemory(_), Some(pointer)) => {
+                let align = result_align(result);
                 for (&leaf, &(ty, offset)) in leaves.iter().zip(&result.leaves) {
-                    (pointer + offset).store(leaf, Memory::new(ty, result_align(result), 0).part(ty, offset));
+                    (pointer + offset).store(leaf, Memory::new(ty, align, 0).part(ty, offset));
                 }
             }
             (Returned::InRegisters(parts), _) => {

@@ -191,7 +191,7 @@ fn refuse<'b>(e: Expr<'_, 'b>) -> Value<'b> {
     e.builder.refuse(e.ty, format!("the operation `{}` on {}", e.info().name, query(e).second))
 }
 
-/// Builds a `ty` from the legal values that `next` gives, in the order of [`take_apart`].
+/// Builds a `ty` from the legal values that `next` gives, in the order of `take_apart`.
 pub fn assemble<'b>(b: &'b Builder<'b>, ty: Ty, next: &mut dyn FnMut(Ty) -> Value<'b>) -> Value<'b> {
     let mut part = |ty| assemble(b, ty, next);
     match b.types.action(ty) {

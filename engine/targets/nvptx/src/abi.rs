@@ -176,7 +176,7 @@ impl Subtarget<'_> {
             .chain(result.map(|slot| slot.declare("retval0")));
         statement(
             b,
-            &variables.fold(format!("{{ // callseq {number}, 0"), |lines, variable| format!("{lines}\n\t{variable};")),
+            &variables.fold(format!("{{ // callseq {number}, 0"), |lines, variable| lines + "\n\t" + &variable + ";"),
         );
         for (index, &ty) in signature.params.iter().enumerate() {
             let (place, sets) = (Place::param(b, &names[index], slots[index]), attributes(&|list| list.param(index)));

@@ -17,6 +17,16 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 }
 
 #[test]
+fn long_calls_and_results_compile() {
+    let call = format!("define void @f(ptr %p) {{\n call void %p({}i8 0)\n ret void\n}}", "i8 0, ".repeat(70_000));
+    let result = "define [60000 x i8] @f() {\n ret [60000 x i8] zeroinitializer\n}\n
+        define void @g(ptr %p) {\n call [60000 x i8] %p()\n ret void\n}";
+    let suite = Suite::new(&[("call.ll", &call), ("result.ll", result)]);
+    capped(&suite, "\"$0\" llc -mtriple=nvptx64 < call.ll | tail").expect(0, &["param70000)"]);
+    capped(&suite, "\"$0\" llc -mtriple=x86_64 < result.ll | tail -n 20").expect(0, &["callq"]);
+}
+
+#[test]
 fn ptx_takes_a_long_chain_of_variables() {
     let chain = lines(200_000, |n| format!("@g{n} = global ptr @g{}", n + 1)) + "\n@g200000 = global ptr null";
     let suite = Suite::new(&[("a.ll", &chain)]);
@@ -62,7 +72,6 @@ fn ir_past_a_limit_is_refused() {
         (lines(5000, |n| format!("@g{n} = global <1048576 x i64> splat (i64 {n})")), "64 MiB"),
         (lines(5000, |n| format!("@g{n} = global i8388608 -{n}")), "64 MiB"),
         (function(&lines(5000, |_| format!("shufflevector <1 x i8> undef, <1 x i8> undef, {mask}"))), "64 MiB"),
-        (function(&format!("call void %p({}i8 0)", "i8 0, ".repeat(70_000))), "65535"),
         (function(&format!("store [70000 x i8] c\"{}\", ptr %p", "a".repeat(70_000))), "65536"),
         (function(&lines(5000, |n| format!("insertvalue [60000 x i8] undef, i8 1, {n}"))), "16777216"),
     ] {
