@@ -1,7 +1,7 @@
 //! Interprets LLVM IR, and compares compiled code with it.
 //!
 //! [`verify`] draws inputs for each function, keeps those on which the IR is defined, has a
-//! [`Program`](contract::Program) run them, and checks that every bit that the IR specifies came out right. The
+//! [`Program`] run them, and checks that every bit that the IR specifies came out right. The
 //! interpreter shares nothing with the code generator but the IR's data types.
 //!
 //! `litdiff-machines` has the real machines. On this made-up one, each function returns its argument:

@@ -27,6 +27,12 @@ fn long_calls_and_results_compile() {
 }
 
 #[test]
+fn huge_variables_are_not_assembled() {
+    let suite = Suite::new(&[("a.ll", &format!("@g = constant [4000000000 x i8] zeroinitializer\n{FUNCTION}"))]);
+    capped(&suite, "\"$0\" verify a.ll -- -mtriple=aarch64").expect(2, &["the variables take over 1 GiB"]);
+}
+
+#[test]
 fn ptx_takes_a_long_chain_of_variables() {
     let chain = lines(200_000, |n| format!("@g{n} = global ptr @g{}", n + 1)) + "\n@g200000 = global ptr null";
     let suite = Suite::new(&[("a.ll", &chain)]);

@@ -26,6 +26,8 @@ const STUB_BYTES: usize = 16;
 const SPARE_STUBS: usize = 256;
 /// A declared array is often longer than its type says.
 const LEAST_VARIABLE_BYTES: u64 = 4096;
+/// The assembler and the linker each write the data out in full.
+pub(super) const MAX_DATA_BYTES: u64 = 1 << 30;
 
 /// The stub that a function under test returns to.
 pub(super) const RETURN_STUB: usize = 0;
@@ -53,6 +55,13 @@ pub(super) fn declared_size(compiled: Compiled<'_>, global: &Global) -> Option<u
     let variable = global.as_variable().filter(|_| global.is_declaration() && global.thread_local.is_none())?;
     let size = if compiled.layouts.is_sized(variable.ty) { compiled.layouts.alloc_size(variable.ty) } else { 0 };
     Some(size.max(LEAST_VARIABLE_BYTES)).filter(|&size| size < 1 << 28 && !global.name.is_empty())
+}
+
+/// What the variables that the module defines take together.
+pub(super) fn data_bytes(compiled: Compiled<'_>) -> u64 {
+    let defined = compiled.module.globals.values().filter(|global| !global.is_declaration());
+    let sizes = defined.filter_map(Global::as_variable).map(|variable| compiled.layouts.alloc_size(variable.ty));
+    sizes.fold(0, u64::saturating_add)
 }
 
 /// A leading `\01` only turns off mangling.

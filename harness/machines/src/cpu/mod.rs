@@ -52,6 +52,9 @@ pub(crate) fn load(compiled: Compiled<'_>) -> Result<Box<dyn Program + '_>, Skip
     {
         return Err(Skip(format!("{} is not an ELF triple", compiled.target.triple)));
     }
+    if link::data_bytes(compiled) > link::MAX_DATA_BYTES {
+        return Err(Skip::new("the variables take over 1 GiB"));
+    }
     arch.emulator.map(link::find).transpose()?;
     let (avx512, rewritten) = arch.emulates_avx512.then(|| Emulator::new(compiled.assembly, &arch)).unzip();
     let rewritten = rewritten.or_else(|| (arch.repair)(compiled.assembly));
