@@ -150,10 +150,11 @@ impl Command {
         })?;
         let path = self.input_file.as_deref().unwrap_or("-");
         let input = read(path).map_err(|error| unusable(format!("cannot read input file '{path}': {error}")))?;
-        if input.as_ref().is_empty() && !self.allow_empty {
+        let input = input.as_ref().strip_prefix("\u{feff}".as_bytes()).unwrap_or(input.as_ref());
+        if input.is_empty() && !self.allow_empty {
             return Err(unusable(format!("'{}' is empty; --allow-empty accepts that", shown(path))));
         }
-        let report = file.check(shown(path), input.as_ref());
+        let report = file.check(shown(path), input);
         Ok(Exit { code: u8::from(!report.passed()), stdout: String::new(), stderr: report.render(style) })
     }
 

@@ -70,6 +70,9 @@ pub fn compile(
         let global: &ir::Global = &module.globals[id];
         Error::Unsupported { symbol: global.name.clone(), position: global.position, what }
     };
+    if let Some(id) = module.globals.keys().find(|&id| symbols.is_reserved(id)) {
+        return Err(refused((id, Unsupported("a name that the engine's own labels have".into()))));
+    }
     let syntax = backend.syntax();
     let own_globals = backend.print_globals(&mut DataPrinter { out: &mut out, module, layouts, symbols, syntax });
     let has_elf_globals = own_globals.transpose().map_err(refused)?.is_none();

@@ -95,11 +95,6 @@ impl<'a> Record<'a> {
         self.records.store.name(self.id)
     }
 
-    /// Whether it was given no name.
-    pub fn is_anonymous(self) -> bool {
-        self.data().anonymous
-    }
-
     /// Where it was defined.
     pub fn location(self) -> Location {
         self.records.sources.locate(self.data().spans[0])

@@ -31,7 +31,8 @@ impl Rejection {
 
 impl Llc {
     pub(crate) fn compile(&self, flags: &LlcFlags, source: &[u8]) -> Result<String, Rejection> {
-        let call = Call::new("llc", flags.words.clone(), source.to_vec()).with_timeout(PATIENCE);
+        let call = Call::new("llc", flags.words.clone(), litdiff_runner::files::without_bom(source).to_vec())
+            .with_timeout(PATIENCE);
         let output = match self {
             Llc::Builtin => {
                 call.run(|call: &Call| Ok(crate::llc::compile(call, None).0)).unwrap_or_else(Output::failure)

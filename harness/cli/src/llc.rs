@@ -22,7 +22,7 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
     };
     // The end of the process frees the module at once.
     let (Output { stdout, stderr, exit_code }, _) = outcome(&Call::new("llc", args, stdin), None, std::mem::forget);
-    output::finish(&stdout, &stderr, exit_code as u8)
+    output::finish_or(&stdout, &stderr, exit_code as u8, 1)
 }
 
 pub(crate) fn flags() -> clap::Command {

@@ -8,10 +8,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 /// Writes both streams and returns `code`. A reader that closes the pipe early is no error; a full disk is.
 pub(crate) fn finish(stdout: &[u8], stderr: &[u8], code: u8) -> ExitCode {
+    finish_or(stdout, stderr, code, 2)
+}
+
+/// The same, with the code for a failed write.
+pub(crate) fn finish_or(stdout: &[u8], stderr: &[u8], code: u8, failure: u8) -> ExitCode {
     let _ = io::stderr().write_all(stderr);
     match io::stdout().write_all(stdout).and_then(|()| io::stdout().flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            error(format!("cannot write the output: {cause}"), code.max(1))
+            error(format!("cannot write the output: {cause}"), code.max(failure))
         }
         _ => ExitCode::from(code),
     }

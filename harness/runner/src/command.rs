@@ -20,6 +20,8 @@ use crate::{Args, Error, Runner, Test};
 /// How long a cancelled run waits for its threads. An in-process tool may never return.
 const GRACE: Duration = Duration::from_millis(500);
 const INTERRUPTED: u8 = 130;
+/// Each has a large stack.
+const MAX_WORKERS: usize = 1024;
 
 impl Runner {
     /// Does what `lit` does with these flags, and returns its exit code. This takes over Ctrl-C for the process.
@@ -66,7 +68,7 @@ impl Runner {
         let mut discovered = self.discovery.run(&args.paths)?;
         discovered.warnings.iter().for_each(|warning| warn(warning));
         let tests: Arc<[Test]> = std::mem::take(&mut discovered.tests).into();
-        if report::list(&args.selection, &tests) {
+        if report::list(&args.selection, &tests)? {
             return Ok(ExitCode::SUCCESS);
         }
         let history = History::load(&tests);
@@ -101,6 +103,7 @@ impl Runner {
         }
         self.settings.cancelled = Some(cancelled.clone());
         let workers = args.workers.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let workers = workers.min(MAX_WORKERS);
 
         let mut outcomes = vec![Outcome::new(Status::Excluded, ""); tests.len()];
         order.iter().for_each(|&index| outcomes[index].status = Status::Skipped);
@@ -110,7 +113,7 @@ impl Runner {
         let finished = Queue::start(&pool, self, tests.clone(), order);
         let reason = collect(args, &finished, &cancelled, &mut console, &mut results);
         let interrupted = interrupted.load(Ordering::Relaxed);
-        console.finish(&results, reason.or(interrupted.then_some("interrupted")));
+        console.finish(&results, reason.or(interrupted.then_some("interrupted")))?;
         Ok((results, interrupted))
     }
 }

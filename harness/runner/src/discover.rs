@@ -196,7 +196,13 @@ impl Finder<'_> {
             let excluded = config.standalone || config.excludes.iter().any(|excluded| *excluded == name);
             if !entry.file_type().is_dir() {
                 if !excluded && !name.starts_with('.') && config.suffixes.iter().any(|suffix| name.ends_with(suffix)) {
-                    self.add_test(suite, config, entry.into_path());
+                    match entry.file_type().is_file() {
+                        true => self.add_test(suite, config, entry.into_path()),
+                        // Reading a FIFO could wait for ever.
+                        false => {
+                            self.warnings.push(Error::io(entry.path())(std::io::Error::other("not a regular file")))
+                        }
+                    }
                 }
             } else if excluded || IGNORED_FOLDERS.contains(&&*name) {
                 entries.skip_current_dir();

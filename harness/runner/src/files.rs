@@ -26,7 +26,19 @@ pub fn read_stdin() -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
-    String::from_utf8(read(path)?).map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not in UTF-8"))
+    String::from_utf8(read(path)?).map_err(|error| {
+        let cause = if is_utf16(error.as_bytes()) { "it is UTF-16; save it as UTF-8" } else { "it is not in UTF-8" };
+        io::Error::new(io::ErrorKind::InvalidData, cause)
+    })
+}
+
+/// The text after its byte order mark, if it has one.
+pub fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
+pub(crate) fn is_utf16(text: &[u8]) -> bool {
+    matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..])
 }
 
 fn read_limited(mut stream: impl Read, expected: usize) -> io::Result<Vec<u8>> {

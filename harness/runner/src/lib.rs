@@ -66,8 +66,10 @@ impl Runner {
         self
     }
 
-    /// The tests that these files and folders hold, in order of name.
+    /// The tests that these files and folders hold, in order of name. Warns on standard error of what it passes over.
     pub fn discover(&self, paths: &[impl AsRef<std::path::Path>]) -> Result<Vec<Test>, Error> {
-        Ok(self.discovery.run(paths)?.tests)
+        let discovered = self.discovery.run(paths)?;
+        discovered.warnings.iter().for_each(|warning| report::message("warning", warning));
+        Ok(discovered.tests)
     }
 }

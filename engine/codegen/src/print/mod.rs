@@ -36,6 +36,8 @@ pub struct Syntax {
     pub spaces_from_zero: &'static [u32],
     /// `.comm` takes an alignment's exponent.
     pub has_common_exponent: bool,
+    /// Whether the assembler would take a bare callee of this name for a register.
+    pub is_register: fn(&str) -> bool,
 }
 
 impl Syntax {
@@ -48,6 +50,7 @@ impl Syntax {
         own_spaces: &[],
         spaces_from_zero: &[],
         has_common_exponent: false,
+        is_register: |_| false,
     };
 
     fn directive(&self, bytes: u64) -> &'static str {
@@ -383,7 +386,12 @@ impl<'a> Printer<'a> {
     pub fn base(&mut self, base: Base) {
         let (number, function) = (self.source.number, self.function);
         match base {
-            Base::Global(id) => self.out.push_str(self.source.symbols.reference(id)),
+            Base::Global(id) => match self.source.symbols.reference(id) {
+                name if (self.syntax.is_register)(name) && self.source.module.globals[id].as_variable().is_none() => {
+                    self.out.extend(["\"", name, "\""]);
+                }
+                name => self.out.push_str(name),
+            },
             Base::Label(id) => write!(self, "{}", symbols::label(id)),
             Base::Runtime(index) => self.text(&function.annex.runtime[index as usize]),
             Base::Pool(index) => {

@@ -64,6 +64,12 @@ impl Symbols {
         &self.names[id]
     }
 
+    /// Whether it could clash with a label that the printer makes.
+    pub(crate) fn is_reserved(&self, id: GlobalId) -> bool {
+        let numbers = [".Lfunc_end", ".LBB", ".LCPI", ".LJTI"].map(|prefix| self.name(id).strip_prefix(prefix));
+        numbers.into_iter().flatten().any(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+    }
+
     /// How code refers to it.
     pub fn reference(&self, id: GlobalId) -> &str {
         self.local_aliases[id].as_ref().unwrap_or(&self.names[id])

@@ -73,8 +73,17 @@ impl Backend for AArch64 {
     }
 
     fn syntax(&self) -> &'static Syntax {
-        &Syntax { comment: "//", data: [".byte", ".hword", ".word", ".xword"], ..Syntax::COMMON }
+        &Syntax { comment: "//", data: [".byte", ".hword", ".word", ".xword"], is_register, ..Syntax::COMMON }
     }
+}
+
+fn is_register(name: &str) -> bool {
+    let named =
+        ["sp", "wsp", "lr", "fp", "xzr", "wzr", "ip0", "ip1", "ffr", "fpcr", "fpsr", "fpmr", "nzcv", "vg", "za"];
+    let bank = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let banks: &[&str] =
+        if bank == name { &[] } else { &["b", "d", "h", "p", "pn", "q", "s", "v", "w", "x", "z", "zt"] };
+    named.iter().any(|it| it.eq_ignore_ascii_case(name)) || banks.iter().any(|it| it.eq_ignore_ascii_case(bank))
 }
 
 struct Subtarget<'a> {

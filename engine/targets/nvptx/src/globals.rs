@@ -28,7 +28,7 @@ pub(crate) fn names(module: &Module) -> Vec<String> {
         if stem.is_empty() {
             unnamed += 1;
             stem = format!("__unnamed_{unnamed}");
-        } else if stem.starts_with(|c: char| c.is_ascii_digit()) {
+        } else if stem.starts_with(|c: char| c.is_ascii_digit()) || stem == "WARP_SZ" {
             stem.insert_str(0, "_$_");
         }
         let mut name = stem.clone();

@@ -130,6 +130,10 @@ fn loops_of_links_are_reported() {
     let suite = Suite::new(&[("tests/a.ll", "RUN: true"), ("diff.ll", "RUN: diff -r tests tests")]);
     symlink(".", suite.path("tests/up")).unwrap();
     suite.test(&["tests"]).expect(0, &["tests/up: this link forms a loop", "Passed: 1"]);
+    suite.run("mkfifo", &["tests/fifo.ll"]).expect(0, &[]);
+    suite.test(&["tests"]).expect(0, &["fifo.ll: not a regular file", "Passed: 1"]);
+    std::fs::remove_file(suite.path("tests/fifo.ll")).unwrap();
+    suite.litdiff("lint tests").expect(0, &["tests/up: this link forms a loop"]);
     symlink("self.ll", suite.path("self.ll")).unwrap();
     suite.test(&["self.ll"]).expect(2, &["self.ll: Too many levels of symbolic links"]);
     suite.test(&["diff.ll"]).expect(1, &["is a loop of symbolic links"]);
@@ -152,4 +156,7 @@ fn a_failed_write_is_reported_and_keeps_the_old_file() {
         assert_eq!(suite.path("").read_dir().unwrap().count(), 3, "{args}");
     }
     capped(&suite, "\"$0\" llc -mtriple=sparc a.ll -o - > /dev/full").expect(1, &["No space left"]);
+    for args in ["test a.ll", "test --show-tests a.ll", "verify --json a.ll"] {
+        capped(&suite, &format!("\"$0\" {args} > /dev/full")).expect(2, &["No space left"]);
+    }
 }

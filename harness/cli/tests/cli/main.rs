@@ -9,6 +9,7 @@ mod llc;
 mod reducing;
 mod reports;
 mod running;
+mod saved;
 mod selecting;
 #[path = "../support/mod.rs"]
 mod support;

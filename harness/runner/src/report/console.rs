@@ -1,6 +1,6 @@
 //! The lines on standard output while tests run, and the progress bar below them.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
 use check_prefixes::Finding;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -23,6 +23,8 @@ pub(crate) struct Console<'a> {
     selected: usize,
     done: usize,
     failed: usize,
+    /// The first write that failed.
+    unwritten: Option<crate::Error>,
 }
 
 impl<'a> Console<'a> {
@@ -36,7 +38,7 @@ impl<'a> Console<'a> {
         let color = terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let of = if selected == discovered { String::new() } else { format!(" of {discovered}") };
         let pending = format!("-- Testing: {selected}{of} tests, {workers} workers --\n");
-        Self { args, pending, bar, color, selected, done: 0, failed: 0 }
+        Self { args, pending, bar, color, selected, done: 0, failed: 0, unwritten: None }
     }
 
     pub(crate) fn test_finished(&mut self, test: &Test, outcome: &Outcome) {
@@ -86,15 +88,15 @@ impl<'a> Console<'a> {
     /// A closed pipe ends the output but not the run, whose exit code and reports still count.
     pub(crate) fn flush(&mut self) {
         let text = std::mem::take(&mut self.pending);
-        let write = || drop(io::stdout().write_all(text.as_bytes()));
-        match &self.bar {
-            _ if text.is_empty() => {}
-            Some(bar) => bar.suspend(write),
-            None => write(),
-        }
+        let written = match &self.bar {
+            _ if text.is_empty() => return,
+            Some(bar) => bar.suspend(|| super::print(&text)),
+            None => super::print(&text),
+        };
+        self.unwritten = self.unwritten.take().or(written.err());
     }
 
-    pub(crate) fn finish(mut self, results: &Results, stopped: Option<&str>) {
+    pub(crate) fn finish(mut self, results: &Results, stopped: Option<&str>) -> Result<(), crate::Error> {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();
         }
@@ -104,6 +106,7 @@ impl<'a> Console<'a> {
         }
         self.pending = summary(&self.args.display, results, &|test| self.name(test));
         self.flush();
+        self.unwritten.map_or(Ok(()), Err)
     }
 
     fn name(&self, test: &Test) -> String {

@@ -1,7 +1,6 @@
 //! `--show-suites`, `--show-tests` and `--show-used-features`.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::sync::Arc;
 
 use crate::Test;
@@ -9,7 +8,7 @@ use crate::args::Selection;
 use crate::script::{Script, identifiers};
 
 /// Prints the listings that the flags ask for, and says whether there were any.
-pub(crate) fn list(flags: &Selection, tests: &[Test]) -> bool {
+pub(crate) fn list(flags: &Selection, tests: &[Test]) -> Result<bool, crate::Error> {
     let mut out = String::new();
     if flags.show_suites {
         out += "-- Test Suites --\n";
@@ -26,9 +25,7 @@ pub(crate) fn list(flags: &Selection, tests: &[Test]) -> bool {
             scripts.iter().flat_map(Script::conditions).flat_map(|text| identifiers(text)).collect();
         out += &(Vec::from_iter(used).join(" ") + "\n");
     }
-    // A reader that has seen enough may close the pipe.
-    let _ = std::io::stdout().write_all(out.as_bytes());
-    !out.is_empty()
+    super::print(&out).map(|()| !out.is_empty())
 }
 
 fn suite(tests: &[Test]) -> String {

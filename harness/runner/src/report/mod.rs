@@ -57,6 +57,14 @@ pub(crate) fn write_files(reports: &Reports, results: &Results) -> Result<(), Er
 
 type Render = fn(&[Entry], Duration, &mut BufWriter<File>) -> io::Result<()>;
 
+/// A reader that has seen enough may close the pipe. A full disk is an error.
+fn print(text: &str) -> Result<(), crate::Error> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(crate::Error::io(Path::new("standard output"))),
+    }
+}
+
 pub(crate) fn message(severity: &str, text: &dyn std::fmt::Display) {
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(std::io::stderr(), "{severity}: {text}");

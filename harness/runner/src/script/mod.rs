@@ -137,10 +137,7 @@ impl Script {
 }
 
 pub(crate) fn refuse_utf16(source: &[u8]) -> Result<(), String> {
-    match source {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err("the test is UTF-16; save it as UTF-8".to_owned()),
-        _ => Ok(()),
-    }
+    if crate::files::is_utf16(source) { Err("the test is UTF-16; save it as UTF-8".to_owned()) } else { Ok(()) }
 }
 
 fn with_value<'a>(conditions: &'a [String], features: &BTreeSet<String>, value: bool) -> Result<Vec<&'a str>, String> {

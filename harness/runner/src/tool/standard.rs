@@ -5,6 +5,7 @@ use std::path::Path;
 use check_prefixes::{Command, Exit};
 
 use super::{Call, Output, Unsupported};
+use crate::files;
 
 pub(super) fn file_check(call: &Call) -> Result<Output, Unsupported> {
     let command = Command::parse(call.args(), call.var("FILECHECK_OPTS"));
@@ -47,7 +48,10 @@ fn split(call: &Call) -> Result<(), String> {
     }
     let [input, folder] = paths[..] else { return Err("usage: split-file [--leading-lines] FILE FOLDER".to_owned()) };
     let source = call.read(input).map_err(|error| format!("{input}: {error}"))?;
-    let parts = parts(&source).map_err(|error| format!("{input}:{error}"))?;
+    if files::is_utf16(&source) {
+        return Err(format!("{input}: it is UTF-16; save it as UTF-8"));
+    }
+    let parts = parts(files::without_bom(&source)).map_err(|error| format!("{input}:{error}"))?;
     let folder = call.cwd().join(folder);
     let failed = |path: &Path, error| format!("{}: {error}", path.display());
     if folder.is_file() {
