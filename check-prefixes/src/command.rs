@@ -150,7 +150,7 @@ impl Command {
         })?;
         let path = self.input_file.as_deref().unwrap_or("-");
         let input = read(path).map_err(|error| unusable(format!("cannot read input file '{path}': {error}")))?;
-        let input = input.as_ref().strip_prefix("\u{feff}".as_bytes()).unwrap_or(input.as_ref());
+        let input = crate::without_bom(input.as_ref());
         if input.is_empty() && !self.allow_empty {
             return Err(unusable(format!("'{}' is empty; --allow-empty accepts that", shown(path))));
         }

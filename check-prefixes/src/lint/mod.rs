@@ -85,7 +85,7 @@ impl fmt::Display for Finding {
 /// assert_eq!(findings[0].fix, "write 'CHECK-NEXT:'");
 /// ```
 pub fn lint(name: &str, source: &[u8], calls: &[(usize, Options)]) -> Vec<Finding> {
-    let source = source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source);
+    let source = crate::without_bom(source);
     let mut file = File { name, source, enabled: BTreeSet::new(), directives: Vec::new(), findings: Vec::new() };
     let (commands, suspects) = file.read(calls);
     let calls_file_check = !calls.is_empty() || commands.iter().any(|command| mentions_file_check(command));
