@@ -12,6 +12,9 @@ pub enum Error {
     /// Valid IR that the engine cannot compile.
     #[error("{position}: error: unsupported in @{}: {what}", symbol.escape_debug())]
     Unsupported { symbol: String, position: Position, what: String },
+    /// The module has `module asm`.
+    #[error("{position}: error: unsupported: module assembly")]
+    ModuleAsm { position: Position },
     /// One of the engine's own checks failed.
     #[error("{position}: error: internal fault in @{}, after {phase}: {fault}", symbol.escape_debug())]
     Internal { symbol: String, position: Position, phase: &'static str, fault: String },

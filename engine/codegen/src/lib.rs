@@ -22,7 +22,9 @@
 //! ```
 
 pub mod abi;
+mod attributes;
 mod audit;
+mod backend;
 mod build;
 mod combine;
 pub mod dag;
@@ -38,17 +40,20 @@ mod regalloc;
 mod request;
 mod schedule;
 pub mod select;
+mod source;
 mod target;
 #[cfg(test)]
 mod testing;
 pub mod ty;
 
 pub use audit::{audit, legal_but_unselectable};
+pub use backend::Backend;
 pub use build::inline::inlined_callee;
 pub use combine::known::Known;
 pub use error::{Error, Unsupported};
-pub use module::{Effort, Options, compile};
+pub use module::{Effort, OnSelect, Options, compile};
 pub use print::Symbols;
 pub use request::{Request, RequestError, apply_features, features_of};
-pub use target::{Backend, Call, Source, Target};
+pub use source::Source;
+pub use target::{Call, Target};
 pub use ty::{Ty, sign_extend};

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use litdiff_ir as ir;
 
+use crate::mir::Machine;
 use crate::pipeline::{Compiled, compile_function};
 use crate::print::{DataPrinter, Symbols};
 use crate::{Backend, Error, Source, Unsupported};
@@ -30,6 +31,9 @@ pub enum Effort {
     Most,
 }
 
+/// Is told the index of the definition of a pattern that is selected.
+pub type OnSelect<'a> = &'a (dyn Fn(&'static Machine, u32) + Sync);
+
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     pub effort: Effort,
@@ -45,8 +49,8 @@ pub struct Options<'a> {
     pub is_pic: bool,
     /// When to give up. It is looked at between phases.
     pub deadline: Option<Instant>,
-    /// Is told the index of the definition of each pattern that is selected.
-    pub on_select: Option<&'a (dyn Fn(u32) + Sync)>,
+    /// Is called for each pattern that is selected.
+    pub on_select: Option<OnSelect<'a>>,
 }
 
 /// The module's assembly. Dumps go to `log`, also if it fails.
@@ -60,8 +64,7 @@ pub fn compile(
     let (layouts, symbols) = (&ir::Layouts::new(layout, &module.types), Symbols::new(module, options.is_pic));
     let symbols = &backend.symbol_names(module).map_or(symbols, Symbols::named);
     if !module.inline_asm.is_empty() {
-        let (symbol, position) = Default::default();
-        return Err(Error::Unsupported { symbol, position, what: "module asm".into() });
+        return Err(Error::ModuleAsm { position: module.inline_asm_position });
     }
     let mut out = String::new();
     backend.print_notes(module, &mut out);
@@ -91,9 +94,8 @@ pub fn compile(
         function.times.into_iter().for_each(|(phase, time)| *times.entry(phase).or_default() += time);
     }
     times.iter().for_each(|(phase, time)| _ = writeln!(log, "{:10.1} ms  {phase}", 1e3 * time.as_secs_f64()));
-    let mut data = DataPrinter { out: &mut out, module, layouts, symbols, syntax };
-    for id in module.globals.keys().filter(|_| has_elf_globals) {
-        data.global(id).map_err(|refusal| refused((id, refusal)))?;
+    if has_elf_globals {
+        DataPrinter { out: &mut out, module, layouts, symbols, syntax }.elf_globals().map_err(refused)?;
     }
     backend.print_footer(&mut out);
     Ok(out)

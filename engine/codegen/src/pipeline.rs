@@ -12,25 +12,9 @@ use crate::lanes::{Plan, divergence, linearize};
 use crate::legalize::{Stage, legalize, needs_type_stage};
 use crate::ordinary::is_ordinary;
 use crate::print::Printer;
-use crate::{Backend, Effort, Error, Options, Source, Target, Unsupported, mir, regalloc, schedule, select};
-
-/// What a function's definition asks for that the output would leave out.
-fn unsupported_property(source @ Source { function, .. }: Source<'_>) -> Option<&'static str> {
-    let has = |attr| source.attributes().has(attr);
-    let has_locals = || function.insts.values().any(|inst| matches!(inst.kind, ir::InstKind::Alloca { .. }));
-    let properties = [
-        (
-            has(ir::Attr::SspReq) || (has(ir::Attr::Ssp) || has(ir::Attr::SspStrong)) && has_locals(),
-            "a stack protector",
-        ),
-        (has(ir::Attr::SafeStack) || has(ir::Attr::ShadowCallStack), "a second stack"),
-        (has(ir::Attr::SpeculativeLoadHardening), "speculative load hardening"),
-        (has(ir::Attr::Naked), "a naked function"),
-        (function.prefix.is_some() || function.prologue.is_some(), "prefix or prologue data"),
-        (function.gc.is_some(), "a garbage collector"),
-    ];
-    properties.into_iter().find_map(|(is_present, what)| is_present.then_some(what))
-}
+use crate::{
+    Backend, Effort, Error, Options, Source, Target, Unsupported, attributes, mir, regalloc, schedule, select,
+};
 
 struct Compilation<'a> {
     source: Source<'a>,
@@ -58,9 +42,7 @@ pub(crate) fn compile_function(source: Source<'_>, backend: &dyn Backend, option
 impl Compilation<'_> {
     fn run(&mut self, backend: &dyn Backend) -> Result<String, Error> {
         self.check_deadline()?;
-        if let Some(what) = unsupported_property(self.source) {
-            return Err(self.refused(Unsupported(what.into())));
-        }
+        attributes::check(self.source).map_err(|refusal| self.refused(refusal))?;
         let target = &*backend.target(self.source).map_err(|refusal| self.refused(refusal))?;
         let mut dag = self.legal_dag(target)?;
 
@@ -84,11 +66,7 @@ impl Compilation<'_> {
             linearize(&mut function, &plan, masks);
             self.end_phase("linearize", &function)?;
         }
-        function.annex.needs_frame_pointer |= match self.source.attributes().string("frame-pointer") {
-            Some("all") => true,
-            Some("non-leaf" | "non-leaf-no-reserve") => function.makes_calls(),
-            _ => false,
-        };
+        attributes::apply_to_frame(self.source, &mut function);
         let reserved = target.reserved(&function);
         if target.keeps_virtual_registers() {
             regalloc::leave_ssa(&mut function);

@@ -1,130 +1,17 @@
-//! What a back end provides.
+//! What a back end provides for a function.
 
 use std::ops::RangeInclusive;
 
 use litdiff_ir as ir;
 
 use crate::abi::{Convention, VarArgs};
-use crate::dag::{Annex, Base, Builder, Memory, Op, StackObject, Value, Values};
+use crate::dag::{Base, Builder, Memory, Op, Value, Values};
 use crate::lanes::LaneMasks;
 use crate::legalize::Legality;
-use crate::mir::{BlockId, Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
-use crate::print::{DataPrinter, Printer, Symbols, Syntax, string_literal, variable_alignment};
+use crate::mir::{Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
+use crate::print::Printer;
 use crate::select::{Emitter, Matched};
-use crate::{Ty, Unsupported};
-
-/// An architecture with the triple, processor and features that the user asked for.
-pub trait Backend: Sync {
-    fn machine(&self) -> &'static Machine;
-
-    /// The target for one function, whose attributes may name another processor or other features.
-    fn target<'a>(&'a self, source: Source<'a>) -> Result<Box<dyn Target + 'a>, Unsupported>;
-
-    fn syntax(&self) -> &'static Syntax {
-        &Syntax::COMMON
-    }
-
-    /// Writes sections that describe the whole module, before all else.
-    fn print_notes(&self, _module: &ir::Module, _out: &mut String) {}
-
-    /// The name of each global, if the assembler does not take ELF's.
-    fn symbol_names(&self, _module: &ir::Module) -> Option<Vec<String>> {
-        None
-    }
-
-    /// Writes the variables before the functions, if they are no ELF directives that follow them.
-    fn print_globals(&self, _data: &mut DataPrinter<'_>) -> Option<Result<(), (ir::GlobalId, Unsupported)>> {
-        None
-    }
-
-    /// Writes what comes before the first function.
-    fn print_header(&self, module: &ir::Module, out: &mut String) {
-        let name = module.source_filename.as_deref().map_or("<stdin>", |path| path.rsplit('/').next().unwrap_or(path));
-        out.push_str(&format!("\t.file\t{}\n\t.text\n", string_literal(name.as_bytes())));
-    }
-
-    /// Writes what comes after the last variable.
-    fn print_footer(&self, out: &mut String) {
-        out.push_str("\t.section\t\".note.GNU-stack\",\"\",@progbits\n");
-    }
-}
-
-/// The function being compiled.
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub module: &'a ir::Module,
-    pub layouts: &'a ir::Layouts,
-    pub symbols: &'a Symbols,
-    pub id: ir::GlobalId,
-    pub global: &'a ir::Global,
-    pub function: &'a ir::Function,
-    /// Its name in the IR.
-    pub name: &'a str,
-    /// Counts the module's definitions, for labels.
-    pub number: usize,
-    /// The code may be loaded at any address.
-    pub is_pic: bool,
-}
-
-impl<'a> Source<'a> {
-    /// `None` unless `id` is a function.
-    pub fn new(
-        module: &'a ir::Module,
-        layouts: &'a ir::Layouts,
-        symbols: &'a Symbols,
-        id: ir::GlobalId,
-    ) -> Option<Self> {
-        let (global, is_pic) = (&module.globals[id], symbols.is_pic);
-        let name = if global.name.is_empty() { symbols.name(id) } else { &global.name };
-        Some(Source { module, layouts, symbols, id, global, function: global.as_function()?, name, number: 0, is_pic })
-    }
-
-    /// Whether it needs directives for the unwinder.
-    pub fn can_be_unwound(&self) -> bool {
-        !self.attributes().has(ir::Attr::NoUnwind) || self.attributes().has(ir::Attr::UwTable)
-    }
-
-    /// Whether the symbol is sure to end up in this program or library, so that code can name it directly.
-    pub fn is_direct(&self, base: Base) -> bool {
-        match base {
-            Base::Global(id) => {
-                self.module.globals[id].dso_local && self.module.globals[id].linkage != ir::Linkage::ExternWeak
-            }
-            Base::Runtime(_) => false,
-            _ => true,
-        }
-    }
-
-    /// The simplest way to reach a thread-local variable that is sure to work, or a simpler one that it asks for.
-    pub fn thread_local_model(&self, variable: ir::GlobalId) -> ir::TlsModel {
-        match (self.module.globals[variable].thread_local, self.is_pic) {
-            (Some(own @ ir::TlsModel::LocalExec), _) => own,
-            (_, false) if self.is_direct(Base::Global(variable)) => ir::TlsModel::LocalExec,
-            (Some(ir::TlsModel::InitialExec), _) | (_, false) => ir::TlsModel::InitialExec,
-            _ => ir::TlsModel::GeneralDynamic,
-        }
-    }
-
-    /// What the address is known to be a multiple of.
-    pub fn alignment(&self, base: Base, annex: &Annex) -> u64 {
-        match base {
-            Base::Global(id) if let Some(variable) = self.module.globals[id].as_variable() => {
-                variable_alignment(&self.module.globals[id], variable, self.layouts).bytes()
-            }
-            Base::Pool(index) => {
-                let (lanes, width) = &annex.pool[index as usize];
-                (lanes.len() as u64 * u64::from(*width)).next_power_of_two()
-            }
-            Base::Stack(index) if let StackObject::Local { align, .. } = annex.stack[index as usize] => align.into(),
-            _ => 1,
-        }
-    }
-
-    /// The function's own attributes.
-    pub fn attributes(&self) -> &'a ir::AttrSet {
-        &self.module.attributes[self.function.attrs.function]
-    }
-}
+use crate::{Source, Ty, Unsupported};
 
 /// A call, for a target without a [`Convention`].
 #[derive(Clone, Copy)]
@@ -156,7 +43,24 @@ pub trait Target: Legality {
     }
 
     /// One of the target's own intrinsics; `None` if there is no such thing.
-    fn lower_intrinsic<'b>(&self, b: &'b Builder<'b>, name: &str, ty: Ty, args: &[Value<'b>]) -> Option<Value<'b>>;
+    fn lower_intrinsic<'b>(&self, _b: &'b Builder<'b>, _name: &str, _ty: Ty, _args: &[Value<'b>]) -> Option<Value<'b>> {
+        None
+    }
+
+    /// `llvm.frameaddress`, of the function that is `depth` calls up.
+    fn frame_address<'b>(&self, _b: &'b Builder<'b>, _depth: u8) -> Option<Value<'b>> {
+        None
+    }
+
+    /// The same for `llvm.returnaddress`.
+    fn return_address<'b>(&self, _b: &'b Builder<'b>, _depth: u8) -> Option<Value<'b>> {
+        None
+    }
+
+    /// The operation, without operands, that `llvm.thread.pointer` is.
+    fn thread_pointer(&self) -> Option<Op> {
+        None
+    }
 
     /// Fills in the `va_list` at `list`. Only a target with a convention is asked.
     fn start_variadic<'b>(&self, list: Value<'b>, _unnamed: VarArgs<'b>) {
@@ -247,7 +151,7 @@ pub trait Target: Legality {
 
     /// Whether jump tables hold addresses, not distances.
     fn has_absolute_jump_tables(&self) -> bool {
-        false
+        !self.source().is_pic
     }
 
     fn machine(&self) -> &'static Machine;
@@ -311,7 +215,8 @@ pub trait Target: Legality {
         UnitSet::default()
     }
 
-    fn jump(&self, to: BlockId) -> Inst;
+    /// The unconditional branch. Its one operand is a block.
+    fn jump(&self) -> Opcode;
 
     /// If `inst` is a conditional branch, makes it branch in the other case instead.
     fn invert_branch(&self, inst: &mut Inst) -> bool;

@@ -21,9 +21,9 @@ pub struct Ty(u32);
 
 impl Ty {
     /// The largest size of a value, in bits. Legalization may round up and double it.
-    pub const MAX_SIZE: u32 = 1 << 14;
+    pub(crate) const MAX_SIZE: u32 = 1 << 14;
     /// The most lanes in a vector.
-    pub const MAX_LANES: u32 = 1 << 12;
+    pub(crate) const MAX_LANES: u32 = 1 << 12;
 
     pub const VOID: Ty = Ty(0);
     pub const I1: Ty = Ty::int(1);
@@ -36,7 +36,7 @@ impl Ty {
     pub const F32: Ty = Ty::float(32);
     pub const F64: Ty = Ty::float(64);
     pub const F128: Ty = Ty::float(128);
-    pub const BF16: Ty = Ty::new(Kind::BFloat, 16, 0);
+    pub(crate) const BF16: Ty = Ty::new(Kind::BFloat, 16, 0);
     /// The processor's condition flags.
     pub const FLAGS: Ty = Ty::new(Kind::Void, 1, 0);
 
@@ -54,7 +54,7 @@ impl Ty {
         Ty::new(Kind::Float, bits, 0)
     }
 
-    pub const fn kind(self) -> Kind {
+    pub(crate) const fn kind(self) -> Kind {
         match self.0 >> 30 {
             0 => Kind::Void,
             1 => Kind::Int,
@@ -129,6 +129,31 @@ impl Ty {
     /// Ones in each bit of a lane, as far as 64 bits go.
     pub const fn mask(self) -> u64 {
         low_bits(self.bits())
+    }
+
+    /// The bits of a float below its exponent.
+    pub const fn fraction_bits(self) -> u32 {
+        match (self.kind(), self.bits()) {
+            (Kind::BFloat, _) => 7,
+            (_, 16) => 10,
+            (_, 32) => 23,
+            (_, 64) => 52,
+            _ => 112,
+        }
+    }
+
+    pub(crate) const fn exponent_bits(self) -> u32 {
+        self.bits() - 1 - self.fraction_bits()
+    }
+
+    /// The exponent field of 1.0, and the exponent of the greatest number.
+    pub(crate) const fn exponent_bias(self) -> u32 {
+        (1 << (self.exponent_bits() - 1)) - 1
+    }
+
+    /// The bits of positive infinity.
+    pub const fn infinity(self) -> u128 {
+        (low_bits(self.exponent_bits()) as u128) << self.fraction_bits()
     }
 
     pub(crate) const fn encode(self) -> u32 {

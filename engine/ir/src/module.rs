@@ -169,6 +169,8 @@ pub struct Module {
     pub data_layout: Option<DataLayout>,
     /// The lines of `module asm`.
     pub inline_asm: Vec<Box<[u8]>>,
+    /// Where the last of them stands.
+    pub inline_asm_position: Position,
     pub comdats: Vec<Comdat>,
     pub globals: PrimaryMap<GlobalId, Global>,
     pub types: Types,
@@ -190,6 +192,7 @@ impl Default for Module {
             triple: None,
             data_layout: None,
             inline_asm: Vec::new(),
+            inline_asm_position: Position::default(),
             comdats: Vec::new(),
             globals: PrimaryMap::new(),
             types: Types::default(),

@@ -49,11 +49,15 @@ impl Error {
     pub fn unsupported(&self) -> Option<String> {
         match self {
             Error::Unsupported(what) => Some(what.clone()),
-            Error::Codegen { error, .. }
-                if let litdiff_codegen::Error::Unsupported { symbol, position, what } = &**error =>
-            {
-                Some(format!("{what}, in @{} at line {}", symbol.escape_debug(), position.line))
-            }
+            Error::Codegen { error, .. } => match &**error {
+                litdiff_codegen::Error::Unsupported { symbol, position, what } => {
+                    Some(format!("{what}, in @{} at line {}", symbol.escape_debug(), position.line))
+                }
+                litdiff_codegen::Error::ModuleAsm { position } => {
+                    Some(format!("module assembly, at line {}", position.line))
+                }
+                _ => None,
+            },
             _ => None,
         }
     }
@@ -61,19 +65,15 @@ impl Error {
 
 type MakeBackend = fn(&Request) -> Result<Box<dyn Backend>, RequestError>;
 
-/// Each target, by the first part of its triples.
-const TARGETS: &[(&str, MakeBackend)] = &[
-    ("aarch64", litdiff_aarch64::backend),
-    ("arm64", litdiff_aarch64::backend),
-    ("amdgcn", litdiff_amdgpu::backend),
-    ("hexagon", litdiff_hexagon::backend),
-    ("nvptx64", litdiff_nvptx::backend),
-    ("s390x", litdiff_systemz::backend),
-    ("sparc", litdiff_sparc::backend),
-    ("sparc64", litdiff_sparc::backend),
-    ("sparcv9", litdiff_sparc::backend),
-    ("systemz", litdiff_systemz::backend),
-    ("x86_64", litdiff_x86::backend),
+/// Each target, by the first parts of its triples.
+const TARGETS: &[(&[&str], MakeBackend)] = &[
+    (&["aarch64", "arm64"], litdiff_aarch64::backend),
+    (&["amdgcn"], litdiff_amdgpu::backend),
+    (&["hexagon"], litdiff_hexagon::backend),
+    (&["nvptx64"], litdiff_nvptx::backend),
+    (&["s390x", "systemz"], litdiff_systemz::backend),
+    (&["sparc", "sparc64", "sparcv9"], litdiff_sparc::backend),
+    (&["x86_64", "amd64"], litdiff_x86::backend),
 ];
 
 /// Compiles the text of a module. What `-print-after-all` dumps goes to `log`.
@@ -102,11 +102,11 @@ fn compile_with(
 ) -> Result<String, Error> {
     let request =
         Request { triple: triple(flags, module)?, cpu: flags.cpu.clone(), features: flags.features.join(",") };
-    let arch = request.triple.split('-').next();
-    let (Some((name, make)), Some(layout)) =
-        (TARGETS.iter().find(|(name, _)| Some(*name) == arch), DataLayout::for_triple(&request.triple))
+    let arch = request.triple.split('-').next().unwrap_or_default();
+    let (Some((names, make)), Some(layout)) =
+        (TARGETS.iter().find(|(names, _)| names.contains(&arch)), DataLayout::for_triple(&request.triple))
     else {
-        let names: Vec<_> = TARGETS.iter().map(|(name, _)| *name).collect();
+        let names: Vec<_> = TARGETS.iter().flat_map(|(names, _)| names.iter().copied()).collect();
         return Err(Error::Unsupported(format!(
             "the triple '{}'; the engine has {}",
             request.triple,
@@ -114,7 +114,8 @@ fn compile_with(
         )));
     };
     let backend = make(&request).map_err(|error| Error::Unsupported(error.to_string()))?;
-    let record = |pattern| coverage.into_iter().for_each(|coverage| coverage.record(name, backend.machine(), pattern));
+    let record =
+        |machine, pattern| coverage.into_iter().for_each(|coverage| coverage.record(names[0], machine, pattern));
     let options = Options {
         effort: flags.effort,
         print_after_all: flags.print_after_all,
@@ -130,9 +131,10 @@ fn compile_with(
 }
 
 fn triple(flags: &Flags, module: &Module) -> Result<String, Error> {
-    match (&flags.arch, flags.triple.as_ref().or(module.triple.as_ref())) {
+    let arch = flags.arch.as_deref().map(|arch| if arch == "x86-64" { "x86_64" } else { arch });
+    match (arch, flags.triple.as_deref().or(module.triple.as_deref())) {
         (Some(arch), Some(triple)) => Ok(format!("{arch}{}", triple.find('-').map_or("", |rest| &triple[rest..]))),
-        (Some(triple), None) | (None, Some(triple)) => Ok(triple.clone()),
+        (Some(triple), None) | (None, Some(triple)) => Ok(triple.into()),
         (None, None) => Err(Error::Usage("the module names no target; give one with -mtriple".into())),
     }
 }

@@ -1,16 +1,20 @@
 //! Calling conventions. A target describes its own as a [`Convention`], and the engine does the rest.
 
 mod assign;
+mod call;
 mod convention;
-mod lower;
+mod entry;
 mod parts;
+mod pass;
 
 use litdiff_ir::{self as ir, Attr, CallingConv, Type, TypeId};
 use smallvec::SmallVec;
 
+pub use call::call_runtime;
+pub(crate) use call::{Callee, call, fits_tail_call, tail_call};
 pub use convention::{Convention, Registers, ResultPointer, SaveArea, Variadic, Vectors, Wide};
-pub(crate) use lower::{Callee, Entry, call, fits_tail_call, receive, tail_call};
-pub use lower::{VarArgs, call_runtime, next_in_memory};
+pub(crate) use entry::{Entry, receive};
+pub use entry::{VarArgs, next_in_memory};
 
 use crate::dag::Extension;
 use crate::{Source, Ty, Unsupported};
@@ -79,11 +83,7 @@ impl Item {
         } else {
             ItemKind::Plain
         };
-        let extension = match (has(Attr::SignExt), has(Attr::ZeroExt)) {
-            (true, _) => Extension::Sign,
-            (_, true) => Extension::Zero,
-            _ => Extension::Any,
-        };
+        let extension = Extension::asked_by(&sets);
         Ok(Item { leaves, extension, kind, is_packed: has(Attr::InReg), is_unnamed: false })
     }
 }

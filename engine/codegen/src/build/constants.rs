@@ -3,10 +3,24 @@
 use litdiff_ir::{self as ir, ConstKind};
 
 use super::{FunctionBuilder, Result, one};
-use crate::dag::{Op, Value, Values};
+use crate::dag::{Base, Op, Value, Values};
 use crate::{Ty, Unsupported};
 
 impl<'b> FunctionBuilder<'b> {
+    fn global_address(&self, id: ir::GlobalId) -> Result<Value<'b>> {
+        let global = &self.source.module.globals[id];
+        let address = match global.thread_local {
+            Some(_) => self.target.thread_local_address(self.b, id).filter(|_| global.address_space == 0),
+            None => self.target.global_address(self.b, id),
+        };
+        let kind = if global.thread_local.is_some() { "the thread-local " } else { "" };
+        address.ok_or_else(|| Unsupported(format!("the address of {kind}@{}", global.name)))
+    }
+
+    fn label_address(&self, label: ir::ConstId) -> Result<Value<'b>> {
+        self.target.convention().map(|_| self.b.address(Base::Label(label))).ok_or(Unsupported("`blockaddress`".into()))
+    }
+
     pub(super) fn constant(&self, id: ir::ConstId) -> Result<Values<'b>> {
         let (b, constant) = (self.b, &self.source.module.constants[id]);
         let ty = || self.source.ty(constant.ty);

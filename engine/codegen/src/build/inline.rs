@@ -8,14 +8,16 @@ use crate::dag::Values;
 
 /// How deep such calls may nest. That also leaves recursion alone.
 const DEPTH: u32 = 4;
+/// How many instructions one call may become. Nested calls would multiply without it.
+const BUDGET: usize = 10_000;
 
 /// The callee, if a target that [inlines](crate::Target::inlines) gets its body and no call. That body makes no other
 /// calls.
 pub fn inlined_callee<'a>(caller: Source<'a>, call: &ir::Call) -> Option<Source<'a>> {
-    within(caller, call, DEPTH)
+    within(caller, call, DEPTH, &mut { BUDGET })
 }
 
-fn within<'a>(caller: Source<'a>, call: &ir::Call, depth: u32) -> Option<Source<'a>> {
+fn within<'a>(caller: Source<'a>, call: &ir::Call, depth: u32, budget: &mut usize) -> Option<Source<'a>> {
     let (module, depth) = (caller.module, depth.checked_sub(1)?);
     let source @ Source { global, function: callee, .. } =
         Source::new(module, caller.layouts, caller.symbols, module.callee(call)?)?;
@@ -24,6 +26,7 @@ fn within<'a>(caller: Source<'a>, call: &ir::Call, depth: u32) -> Option<Source<
     if !has(Attr::AlwaysInline) || has(Attr::NoInline) || !is_final || !call.bundles.is_empty() {
         return None;
     }
+    *budget = budget.checked_sub(callee.insts.len())?;
     let types = call.args.iter().map(|&arg| module.type_of(caller.function, arg));
     let agrees = types.eq(callee.params.iter().map(|param| param.ty))
         && module.types.signature(call.signature)?.ret == callee.ret
@@ -34,7 +37,7 @@ fn within<'a>(caller: Source<'a>, call: &ir::Call, depth: u32) -> Option<Source<
     let insts =
         || cfg.reverse_post_order().iter().flat_map(|&block| callee.block_insts(block)).map(|(_, inst)| &inst.kind);
     let is_plain = |kind: &InstKind| match kind {
-        InstKind::Call(inner) => module.intrinsic(inner).is_some() || within(source, inner, depth).is_some(),
+        InstKind::Call(inner) => module.intrinsic(inner).is_some() || within(source, inner, depth, budget).is_some(),
         InstKind::IndirectBr { .. } => false,
         _ => true,
     };

@@ -3,7 +3,7 @@
 use litdiff_ir::{self as ir, Intrinsic};
 use smallvec::smallvec;
 
-use super::{FunctionBuilder, Result, division, floats, vectors};
+use super::{FunctionBuilder, Result, division, float_intrinsics, vectors};
 use crate::Ty;
 use crate::dag::{Cond, Extension, Memory, Op, Value, Values};
 
@@ -52,7 +52,7 @@ impl<'b> FunctionBuilder<'b> {
         }
         let mut values = with_overflow(intrinsic, &args)
             .or_else(|| integer(intrinsic, ty, &args).map(|value| smallvec![value]))
-            .or_else(|| floats::intrinsic(intrinsic, inst.flags, ty, &args))
+            .or_else(|| float_intrinsics::intrinsic(intrinsic, inst.flags, ty, &args))
             .or_else(|| vectors::intrinsic(intrinsic, inst.flags, ty, &args));
         if let (Frexp, Some(values)) = (intrinsic, &mut values) {
             values[1] = values[1].sext(leaves[1].0);

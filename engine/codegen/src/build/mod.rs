@@ -1,12 +1,15 @@
 //! Builds a function's DAG from its IR. An aggregate becomes the list of its leaves.
 
 mod arithmetic;
+mod atom;
 mod atomics;
 mod branch;
 pub(crate) mod bulk;
 mod calls;
 mod constants;
 mod division;
+mod effects;
+mod float_intrinsics;
 mod floats;
 mod indirect;
 pub(crate) mod inline;

@@ -7,7 +7,7 @@ use crate::ty::{low_bits, sign_extend};
 #[derive(Clone, Copy, Debug)]
 pub struct Known {
     pub zero: u64,
-    pub one: u64,
+    pub(crate) one: u64,
     /// How many leading bits equal the sign, itself included.
     pub sign_bits: u32,
     bits: u32,

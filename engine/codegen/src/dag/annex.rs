@@ -16,31 +16,33 @@ pub type Interned<T> = IndexSet<T, FxBuildHasher>;
 
 #[derive(Clone, Default)]
 pub struct Annex {
-    pub masks: Interned<Mask>,
+    pub(crate) masks: Interned<Mask>,
     pub runtime: Interned<Rc<str>>,
     /// The lanes of each constant in memory, and their width in bytes.
-    pub pool: Interned<(Rc<[u64]>, u8)>,
-    pub jump_tables: Vec<JumpTable>,
+    pub(crate) pool: Interned<(Rc<[u64]>, u8)>,
+    pub(crate) jump_tables: Vec<JumpTable>,
     pub stack: Vec<StackObject>,
-    pub stack_align: u32,
+    pub(crate) stack_align: u32,
     /// The stack pointer moves after the prologue.
     pub has_dynamic_stack: bool,
     /// Set if it does, if the frame pointer is read, or if the function's attributes ask for one.
     pub needs_frame_pointer: bool,
+    /// How far the stack may grow without being touched, if the function's attributes limit that.
+    pub(crate) probe_interval: Option<u64>,
     /// It calls a function like `setjmp`, after which a dead value may be read again.
     pub returns_twice: bool,
     /// The blocks that a `blockaddress` names.
-    pub labels: Vec<(litdiff_ir::ConstId, BlockId)>,
+    pub(crate) labels: Vec<(litdiff_ir::ConstId, BlockId)>,
 }
 
 #[derive(Clone)]
-pub struct JumpTable {
+pub(crate) struct JumpTable {
     /// The block that branches through it.
-    pub owner: BlockId,
+    pub(crate) owner: BlockId,
     /// Indices into that block's successors.
-    pub entries: Rc<[u32]>,
+    pub(crate) entries: Rc<[u32]>,
     /// It holds addresses, not 32-bit distances from its own start.
-    pub is_absolute: bool,
+    pub(crate) is_absolute: bool,
 }
 
 /// Memory in or next to the frame. Sizes and offsets are in bytes.
@@ -60,7 +62,7 @@ pub enum StackObject {
 
 impl Annex {
     /// Whether it is an object of this frame, which no other overlaps.
-    pub fn is_local(&self, base: Base) -> bool {
+    pub(crate) fn is_local(&self, base: Base) -> bool {
         matches!(base, Base::Stack(index) if matches!(self.stack[index as usize], StackObject::Local { .. }))
     }
 

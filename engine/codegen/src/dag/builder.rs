@@ -7,81 +7,17 @@ use rustc_hash::FxHashMap;
 use super::sharing::Sharing;
 use super::simplify::simplify;
 use super::{
-    Annex, Base, Block, BlockId, Cond, Dag, Edge, Effect, Mask, Memory, Node, NodeId, Op, OpInfo, Payload, StackObject,
-    Symbol, Value, Values, intern,
+    Annex, Block, BlockId, Dag, Edge, Effect, Expr, Mask, Memory, Node, NodeId, Op, OpInfo, Payload, Rules, Value,
+    intern,
 };
 use crate::combine::known::{Known, KnownBits};
 use crate::legalize::{LegalTypes, Legality, assemble, take_apart};
-use crate::ty::sign_extend;
 use crate::{Ty, Unsupported};
 
 /// Rules nest far less deeply than this, unless a legality table sends them in a circle.
 const MAX_DEPTH: u32 = 300;
 /// How many nodes a phase may add to a function. A product of very wide integers would take more.
 const MAX_GROWTH: usize = 1 << 20;
-
-/// A node that is asked for but not yet made.
-#[derive(Clone, Copy)]
-pub struct Expr<'a, 'b> {
-    pub builder: &'b Builder<'b>,
-    pub op: Op,
-    pub ty: Ty,
-    pub args: &'a [Value<'b>],
-    pub imm: u64,
-}
-
-impl<'b> Expr<'_, 'b> {
-    /// The same operation on other types and operands.
-    pub fn redo(&self, ty: Ty, args: &[Value<'b>]) -> Value<'b> {
-        self.builder.node(self.op, ty, args, self.imm)
-    }
-
-    pub fn info(&self) -> &'static OpInfo {
-        self.builder.info(self.op)
-    }
-
-    pub fn cond(&self) -> Cond {
-        Cond::decode(self.imm)
-    }
-
-    pub fn memory(&self) -> Memory {
-        Memory::decode(self.imm)
-    }
-
-    pub fn mask(&self) -> Mask {
-        self.builder.mask(self.imm)
-    }
-
-    #[inline]
-    pub(crate) fn has_legal_types(&self) -> bool {
-        let types = &self.builder.types;
-        types.has(self.ty) && self.args.iter().all(|arg| arg.ty() == self.ty || types.has(arg.ty()))
-    }
-
-    /// The types of the result and of the operands.
-    pub fn types(&self) -> impl Iterator<Item = Ty> {
-        [self.ty].into_iter().chain(self.args.iter().map(|arg| arg.ty()))
-    }
-}
-
-/// What a phase does to each node as it is made, also to those that its own rules make.
-pub(crate) trait Rules {
-    /// An equivalent of `expr`, or `None` to keep it.
-    fn apply<'b>(&self, expr: Expr<'_, 'b>) -> Option<Value<'b>>;
-
-    /// Whether the builder itself has to pass values between blocks in legal parts.
-    fn splits_params(&self) -> bool {
-        false
-    }
-}
-
-pub(crate) struct NoRules;
-
-impl Rules for NoRules {
-    fn apply<'b>(&self, _: Expr<'_, 'b>) -> Option<Value<'b>> {
-        None
-    }
-}
 
 /// Builds a [`Dag`]. Its methods take `&self` so that a rule can be one nested expression.
 pub struct Builder<'a> {
@@ -98,7 +34,7 @@ pub struct Builder<'a> {
     last_write: Cell<NodeId>,
     known: RefCell<KnownBits>,
     /// The address of each value that the current block has put in the frame.
-    in_frame: RefCell<FxHashMap<NodeId, NodeId>>,
+    pub(super) in_frame: RefCell<FxHashMap<NodeId, NodeId>>,
     depth: Cell<u32>,
     refusal: RefCell<Option<Unsupported>>,
 }
@@ -180,7 +116,7 @@ impl<'a> Builder<'a> {
         self.local.borrow_mut().forget_before(dag.nodes.len() as u32);
     }
 
-    pub fn current_block(&self) -> BlockId {
+    pub(crate) fn current_block(&self) -> BlockId {
         let dag = self.dag();
         dag.order[dag.order.len() - 1]
     }
@@ -279,7 +215,7 @@ impl<'b> Builder<'b> {
         Value::new(self, self.add(dag, &node), ty)
     }
 
-    /// The same for a node of another arena, whose operands are copied already.
+    /// The same for a node whose operands, if it has any, are in this arena already.
     #[inline(always)]
     pub(super) fn copy(&self, node: &Node) -> NodeId {
         self.add(&mut self.dag.borrow_mut(), node)
@@ -336,99 +272,4 @@ impl<'b> Builder<'b> {
         self.refusal.borrow_mut().get_or_insert_with(|| Unsupported(what.into()));
         self.undef(ty)
     }
-
-    /// `value` in every lane, sign-extended, truncated or rounded.
-    pub fn constant(&'b self, ty: Ty, value: i64) -> Value<'b> {
-        if ty.is_float() {
-            return self.float(ty, value as f64);
-        }
-        let node = Node::new(Op::Constant, ty.lane(), sign_extend(value as u64, ty.bits()) as u64, Effect::Floating);
-        let id = self.floating.borrow_mut().share(&mut self.dag.borrow_mut(), &node, NodeId(0));
-        let lane = Value::new(self, id, ty.lane());
-        if ty.is_vector() { self.splat(ty, lane) } else { lane }
-    }
-
-    /// An integer of any width from its 64-bit words, the lowest first.
-    pub fn wide_constant(&'b self, ty: Ty, words: &[u64]) -> Value<'b> {
-        let word = |index: usize| self.constant(ty.with_bits(64), words[index] as i64).zext(ty);
-        let count = words.len().min(ty.bits().div_ceil(64) as usize);
-        (0..count).fold(self.constant(ty, 0), |sum, index| sum | word(index).shl(64 * index as u32))
-    }
-
-    /// Ones in the `count` lowest bits.
-    pub fn low_mask(&'b self, ty: Ty, count: u32) -> Value<'b> {
-        match count {
-            0..64 => self.constant(ty, crate::ty::low_bits(count) as i64),
-            _ => self.constant(ty, -1).lshr(ty.bits() - count),
-        }
-    }
-
-    /// Truth as a compare of this type gives it.
-    pub fn boolean(&'b self, ty: Ty, truth: bool) -> Value<'b> {
-        self.constant(ty, i64::from(truth) * if ty.is_vector() { -1 } else { 1 })
-    }
-
-    pub fn address(&'b self, symbol: impl Into<Symbol>) -> Value<'b> {
-        self.node(Op::Address, self.legality.pointer_type(), &[], symbol.into().encode())
-    }
-
-    /// The address of a function of the runtime library.
-    pub fn runtime_function(&'b self, name: &str) -> Value<'b> {
-        let index = intern(&mut self.annex().runtime, name.into());
-        self.address(Base::Runtime(index))
-    }
-
-    /// The address of new memory in the frame. It is aligned no better than the stack is.
-    pub fn stack_temporary(&'b self, size: u32, align: u32) -> Value<'b> {
-        let base =
-            self.annex().add_to_stack(StackObject::Local { size, align: align.min(self.legality.stack_align()) });
-        self.address(base)
-    }
-
-    /// The same with any alignment, for which it takes more room.
-    pub fn aligned_temporary(&'b self, size: u32, align: u32) -> Value<'b> {
-        match align.saturating_sub(self.legality.stack_align()) {
-            0 => self.stack_temporary(size, align.max(1)),
-            slack => (self.stack_temporary(size + slack, align) + slack) & -i64::from(align),
-        }
-    }
-
-    /// New memory in the frame that holds `value`, and the access to all of it.
-    pub fn copy_to_frame(&'b self, value: Value<'b>) -> (Value<'b>, Memory) {
-        let memory = frame_access(value.ty());
-        let address = self.stack_temporary(value.ty().bytes(), memory.align as u32);
-        address.store(value, memory);
-        (address, memory)
-    }
-
-    /// The same for memory that is only read, so that one copy serves the whole block.
-    pub(crate) fn view_in_frame(&'b self, value: Value<'b>) -> (Value<'b>, Memory) {
-        let earlier = self.in_frame.borrow().get(&value.id()).copied();
-        let address = earlier.map_or_else(|| self.copy_to_frame(value).0, |id| self.value(id));
-        self.in_frame.borrow_mut().insert(value.id(), address.id());
-        (address, frame_access(value.ty()))
-    }
-
-    /// Loads a `ty` from the constant pool. `words` are in the order of memory.
-    pub fn pooled(&'b self, ty: Ty, words: &[u64]) -> Value<'b> {
-        let index = intern(&mut self.annex().pool, (words.into(), 8));
-        self.address(Base::Pool(index)).load(Memory { invariant: true, ..frame_access(ty) })
-    }
-
-    pub fn undef(&'b self, ty: Ty) -> Value<'b> {
-        self.exactly(Op::Undef, ty, &[], 0)
-    }
-
-    pub fn splat(&'b self, ty: Ty, lane: Value<'b>) -> Value<'b> {
-        self.vector(ty, |_| lane)
-    }
-
-    /// A vector from the value of each lane.
-    pub fn vector(&'b self, ty: Ty, lane: impl FnMut(u32) -> Value<'b>) -> Value<'b> {
-        self.node(Op::BuildVector, ty, &(0..ty.lanes()).map(lane).collect::<Values>(), 0)
-    }
-}
-
-fn frame_access(ty: Ty) -> Memory {
-    Memory::new(ty, ty.bytes().next_power_of_two().min(16).into(), 0)
 }

@@ -6,7 +6,7 @@ use super::{Cond, Dag, Memory, NodeId, Op, OpInfo, Payload, Symbol};
 
 impl Dag {
     /// The live nodes, one on each line. Constants are shown in place.
-    pub fn display(&self, target_ops: &'static [OpInfo]) -> impl Display {
+    pub(crate) fn display(&self, target_ops: &'static [OpInfo]) -> impl Display {
         fmt::from_fn(move |f| {
             let uses = self.use_counts();
             for &id in &self.order {

@@ -1,34 +1,7 @@
-//! The formats of floats, and arithmetic on constants of at most 64 bits.
+//! Float constants, and arithmetic on those of at most 64 bits.
 
 use super::{Builder, Expr, Op, Value};
 use crate::ty::{Kind, Ty, low_bits};
-
-impl Ty {
-    /// The bits of a float below its exponent.
-    pub const fn fraction_bits(self) -> u32 {
-        match (self.kind(), self.bits()) {
-            (Kind::BFloat, _) => 7,
-            (_, 16) => 10,
-            (_, 32) => 23,
-            (_, 64) => 52,
-            _ => 112,
-        }
-    }
-
-    pub const fn exponent_bits(self) -> u32 {
-        self.bits() - 1 - self.fraction_bits()
-    }
-
-    /// The exponent field of 1.0, and the exponent of the greatest number.
-    pub const fn exponent_bias(self) -> u32 {
-        (1 << (self.exponent_bits() - 1)) - 1
-    }
-
-    /// The bits of positive infinity.
-    pub const fn infinity(self) -> u128 {
-        (low_bits(self.exponent_bits()) as u128) << self.fraction_bits()
-    }
-}
 
 /// The bits of the `ty` nearest to `number`. All NaNs give the same one.
 fn encode(ty: Ty, number: f64) -> u128 {

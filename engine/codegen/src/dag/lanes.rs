@@ -23,7 +23,7 @@ pub fn widened(value: Value<'_>, lanes: u32) -> Value<'_> {
 
 impl<'b> Value<'b> {
     /// A shuffle whose result has as many lanes as `mask`.
-    pub fn pick_lanes(self, other: Value<'b>, mask: &[Option<u32>]) -> Value<'b> {
+    pub(crate) fn pick_lanes(self, other: Value<'b>, mask: &[Option<u32>]) -> Value<'b> {
         let (b, have, want) = (self.builder(), self.ty().lanes(), mask.len() as u32);
         let (ty, pick) = (self.ty().vector(want), |lane: u32| mask.get(lane as usize).copied().flatten());
         if !b.legality.is_vectorized(ty) || !b.legality.is_vectorized(self.ty()) {

@@ -5,12 +5,18 @@
 
 mod annex;
 mod builder;
+mod cond;
+mod constants;
 mod display;
+mod expr;
 mod float;
 mod fold;
 mod lanes;
+mod memory;
 mod op;
-mod payload;
+mod symbol;
+mod temporaries;
+
 pub(crate) mod rewrite;
 mod sharing;
 mod simplify;
@@ -22,14 +28,17 @@ use std::ops::{Index, Range};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
-pub use annex::intern;
-pub use annex::{Annex, Interned, JumpTable, Mask, StackObject};
-pub use builder::{Builder, Expr};
-pub(crate) use builder::{NoRules, Rules};
+pub(crate) use annex::JumpTable;
+pub use annex::{Annex, Interned, Mask, StackObject, intern};
+pub use builder::Builder;
+pub use cond::Cond;
+pub use expr::Expr;
+pub(crate) use expr::{NoRules, Rules};
 pub(crate) use fold::unroll;
 pub use lanes::widened;
+pub use memory::{Extension, Memory, Scope};
 pub use op::{Op, OpInfo, Payload};
-pub use payload::{Base, Cond, Extension, Memory, Scope, Symbol};
+pub use symbol::{Base, Symbol};
 pub use value::{IntoValue, Value, Values};
 
 use crate::Ty;
@@ -39,7 +48,7 @@ pub struct NodeId(u32);
 entity_impl!(NodeId, "t");
 
 impl NodeId {
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -51,7 +60,7 @@ entity_impl!(BlockId, "bb");
 
 /// How a node is tied to its place.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Effect {
+pub(crate) enum Effect {
     /// The same in every block: a constant, or a vector of them.
     Floating,
     Pure,
@@ -65,10 +74,10 @@ const INLINE_ARGS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub struct Node {
-    pub op: Op,
-    pub ty: Ty,
-    pub imm: u64,
-    pub effect: Effect,
+    pub(crate) op: Op,
+    pub(crate) ty: Ty,
+    pub(crate) imm: u64,
+    pub(crate) effect: Effect,
     arity: u16,
     /// The operands, or where they start in the pool if there are more. The rest are 0.
     args: [NodeId; INLINE_ARGS],
@@ -106,11 +115,11 @@ impl Edge {
 }
 
 impl Block {
-    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+    pub(crate) fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
         self.nodes.clone().map(NodeId)
     }
 
-    pub fn contains(&self, id: NodeId) -> bool {
+    pub(crate) fn contains(&self, id: NodeId) -> bool {
         self.nodes.contains(&id.0)
     }
 }
@@ -119,10 +128,10 @@ impl Block {
 pub struct Dag {
     nodes: Vec<Node>,
     pool: Vec<NodeId>,
-    pub blocks: PrimaryMap<BlockId, Block>,
+    pub(crate) blocks: PrimaryMap<BlockId, Block>,
     /// The blocks in arena order, the entry first.
-    pub order: Vec<BlockId>,
-    pub annex: Annex,
+    pub(crate) order: Vec<BlockId>,
+    pub(crate) annex: Annex,
 }
 
 impl Index<NodeId> for Dag {
@@ -143,12 +152,12 @@ impl Dag {
         self.nodes.capacity()
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+    pub(crate) fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
     }
 
     #[inline]
-    pub fn args(&self, id: NodeId) -> &[NodeId] {
+    pub(crate) fn args(&self, id: NodeId) -> &[NodeId] {
         self.args_of(&self[id])
     }
 
@@ -160,7 +169,7 @@ impl Dag {
 
     /// The sign-extended value of a constant, or of a vector with one constant in every lane.
     #[inline]
-    pub fn constant(&self, id: NodeId) -> Option<i64> {
+    pub(crate) fn constant(&self, id: NodeId) -> Option<i64> {
         let node = &self[id];
         match node.op {
             Op::Constant => Some(node.imm as i64),
@@ -177,7 +186,7 @@ impl Dag {
     }
 
     /// How often each node is used by what the function needs. An effect counts as a use, so 0 means dead.
-    pub fn use_counts(&self) -> Vec<u32> {
+    pub(crate) fn use_counts(&self) -> Vec<u32> {
         // The arguments of each parameter, as linked lists whose links count from 1.
         let (mut latest, mut passed) = (vec![0u32; self.nodes.len()], Vec::new());
         for &block in &self.order {

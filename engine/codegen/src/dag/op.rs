@@ -74,7 +74,7 @@ impl Op {
     }
 
     /// Whether it goes between floats of two formats, or between floats and integers.
-    pub fn is_float_conversion(self) -> bool {
+    pub(crate) fn is_float_conversion(self) -> bool {
         use Op::*;
         matches!(self, FExtend | FNarrow | SIntToFloat | UIntToFloat)
             || matches!(self, FloatToSInt | FloatToUInt | FloatToSIntSat | FloatToUIntSat)

@@ -89,7 +89,7 @@ impl<'b> Value<'b> {
         Value::new(self.builder, id, dag[id].ty)
     }
 
-    pub fn args(self) -> Values<'b> {
+    pub(crate) fn args(self) -> Values<'b> {
         self.builder.dag().args(self.id).iter().map(|&id| self.builder.value(id)).collect()
     }
 
@@ -124,7 +124,7 @@ impl<'b> Value<'b> {
     }
 
     /// The sign-extended integer in each lane of a constant, where it is defined.
-    pub fn lane_constants(self) -> Option<SmallVec<[Option<i64>; 16]>> {
+    pub(crate) fn lane_constants(self) -> Option<SmallVec<[Option<i64>; 16]>> {
         let lanes = if self.op() == Op::BuildVector { self.args() } else { smallvec::smallvec![self] };
         let number = |lane: &Value| lane.constant().map(|value| crate::ty::sign_extend(value as u64, self.bits()));
         (self.is_constant() && self.ty.is_int()).then(|| lanes.iter().map(number).collect())
@@ -190,7 +190,7 @@ impl<'b> Value<'b> {
     }
 
     /// The type that amounts to shift this value by have unless they bring their own.
-    pub fn amount_type(self) -> Ty {
+    pub(crate) fn amount_type(self) -> Ty {
         match self.legality().shift_amount_type() {
             _ if self.ty.is_vector() => self.ty,
             usual if usual.mask() < self.bits().into() => Ty::I32,
@@ -231,7 +231,7 @@ impl<'b> Value<'b> {
     }
 
     /// Whether `op`, such as `UAddO`, overflows: one bit for each lane.
-    pub fn overflows(self, op: Op, rhs: Value<'b>) -> Value<'b> {
+    pub(crate) fn overflows(self, op: Op, rhs: Value<'b>) -> Value<'b> {
         self.builder.node(op, self.ty.with_bits(1), &[self, rhs], 0)
     }
 

@@ -53,7 +53,7 @@ impl Constraint {
 
 impl Dag {
     /// Describes the first node or edge that is ill-typed.
-    pub fn verify(&self, target_ops: &'static [OpInfo]) -> Result<(), String> {
+    pub(crate) fn verify(&self, target_ops: &'static [OpInfo]) -> Result<(), String> {
         for id in self.ids() {
             self.verify_node(id, self[id].op.info(target_ops))
                 .map_err(|fault| format!("`{}` {fault}", self.display_node(id, target_ops)))?;

@@ -363,7 +363,7 @@ impl Path<'_> {
         } else {
             for (edge, &to) in edges.into_iter().zip(&step.targets) {
                 let way = self.new_block();
-                self.function.blocks[block].successors.push(Edge { target: way, args: SmallVec::new() });
+                self.function.blocks[block].successors.push(Edge::to(way));
                 self.go_together(way, here, to, edge.args, state.clone());
             }
         }

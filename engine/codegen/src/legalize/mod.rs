@@ -27,6 +27,7 @@ mod legality;
 mod memory;
 mod narrow;
 mod promote;
+mod queries;
 mod reinterpret;
 pub(crate) mod runtime;
 #[cfg(test)]
@@ -36,12 +37,11 @@ mod vector;
 use smallvec::SmallVec;
 
 pub use flags::{FlagTest, compare, flag_test};
-pub(crate) use legality::LegalTypes;
 pub use legality::{Action, Legality, Query, TypeAction, VectorUnit};
+pub(crate) use queries::LegalTypes;
 
 use crate::dag::rewrite::{Phase, rewrite};
-pub use crate::dag::widened;
-use crate::dag::{Builder, Dag, Expr, Extension, NodeId, Op, Payload, Rules, Value, Values};
+use crate::dag::{Builder, Dag, Expr, Extension, NodeId, Op, Payload, Rules, Value, Values, widened};
 use crate::select::is_built_in;
 use crate::{Ty, Unsupported};
 
@@ -192,7 +192,7 @@ fn refuse<'b>(e: Expr<'_, 'b>) -> Value<'b> {
 }
 
 /// Builds a `ty` from the legal values that `next` gives, in the order of `take_apart`.
-pub fn assemble<'b>(b: &'b Builder<'b>, ty: Ty, next: &mut dyn FnMut(Ty) -> Value<'b>) -> Value<'b> {
+pub(crate) fn assemble<'b>(b: &'b Builder<'b>, ty: Ty, next: &mut dyn FnMut(Ty) -> Value<'b>) -> Value<'b> {
     let mut part = |ty| assemble(b, ty, next);
     match b.types.action(ty) {
         TypeAction::Legal => next(ty),

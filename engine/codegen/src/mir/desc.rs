@@ -24,7 +24,7 @@ impl Unit {
 pub struct UnitSet(pub [u64; UnitSet::WORDS]);
 
 impl UnitSet {
-    pub const WORDS: usize = 6;
+    pub(crate) const WORDS: usize = 6;
 
     pub const fn of(units: &[Unit]) -> UnitSet {
         let (mut set, mut index) = ([0; Self::WORDS], 0);
@@ -48,7 +48,7 @@ impl UnitSet {
     }
 
     /// The units that lie `offset` before a member.
-    pub fn before(self, offset: u8) -> UnitSet {
+    pub(crate) fn before(self, offset: u8) -> UnitSet {
         if offset == 0 {
             return self;
         }

@@ -61,6 +61,9 @@ impl Frame {
         if size > MAX_SIZE {
             return Err(Unsupported(format!("a stack frame of {size} bytes")));
         }
+        if function.annex.probe_interval.is_some_and(|interval| size > interval || function.annex.has_dynamic_stack) {
+            return Err(Unsupported("`probe-stack` in a frame that needs probes".into()));
+        }
         for (offset, _) in
             objects.iter_mut().zip(stack).filter(|(_, object)| matches!(object, StackObject::Outgoing { .. }))
         {

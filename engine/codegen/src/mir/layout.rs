@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::SecondaryMap;
 
-use super::{BlockId, Function, Opcode, Operand};
+use super::{BlockId, Function, Inst, Opcode, Operand};
 use crate::Target;
 use crate::dag::{Base, StackObject, Symbol};
 
@@ -113,7 +113,7 @@ fn add_branches(function: &mut Function, target: &dyn Target) {
             }
         }
         if let Some(last) = block.successors.last().filter(|last| Some(last.target) != next && !is_barrier) {
-            block.insts.push(target.jump(last.target));
+            block.insts.push(Inst::new(target.jump(), [Operand::Block(last.target)]));
         }
     }
 }
@@ -126,7 +126,7 @@ pub(crate) fn copy_short_returns(function: &mut Function, target: &dyn Target) {
         let exit = &function.blocks[only.target].insts;
         let is_short = exit.len() <= SHORT_RETURN && exit.iter().all(|inst| inst.opcode != Opcode::CFI);
         let returns = exit.last().is_some_and(|last| function.machine.instr(last.opcode).is_return);
-        if is_short && returns && block.insts.last() == Some(&target.jump(only.target)) {
+        if is_short && returns && block.insts.last() == Some(&Inst::new(target.jump(), [Operand::Block(only.target)])) {
             let (exit, block) = (exit.clone(), &mut function.blocks[function.order[position]]);
             block.insts.splice(block.insts.len() - 1.., exit);
             block.successors.clear();

@@ -1,110 +1,24 @@
 //! Machine code: in SSA form with block parameters after selection, and with registers after allocation.
 
+mod dead;
 mod desc;
 mod display;
 mod footprint;
 pub mod frame;
 pub(crate) mod layout;
+mod operand;
 mod tails;
 
-use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
+pub use dead::UseCounts;
 pub use desc::{Class, ClassDesc, InstrDesc, Machine, Opcode, PrintMethod, Role, Unit, UnitSet};
 pub use footprint::Footprint;
+pub use operand::{Operand, Reg, Slot, VReg};
 
+use crate::dag::Annex;
 pub use crate::dag::BlockId;
-use crate::dag::{Annex, Symbol};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct VReg(u32);
-entity_impl!(VReg, "%");
-
-/// A place in memory for a spilled value.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot(u32);
-entity_impl!(Slot, "slot");
-
-/// A register operand.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Reg {
-    /// Absent for a register that the allocator does not manage.
-    pub vreg: PackedOption<VReg>,
-    /// Before allocation, the register that it is fixed to; afterwards, the one that it has.
-    pub unit: Option<Unit>,
-    /// How the instruction sees it, which may be part of the virtual register.
-    pub class: Class,
-    /// Where that part starts, in units.
-    pub offset: u8,
-    pub role: Role,
-}
-
-impl Reg {
-    pub fn physical(class: Class, unit: Unit, role: Role) -> Reg {
-        Reg { vreg: None.into(), unit: Some(unit), class, offset: 0, role }
-    }
-
-    pub fn with_role(self, role: Role) -> Reg {
-        Reg { role, ..self }
-    }
-
-    /// The `class` that starts `offset` units into this.
-    pub fn part(self, class: Class, offset: u8) -> Reg {
-        Reg { class, offset: self.offset + offset, unit: self.unit.map(|unit| unit.plus(offset)), ..self }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub enum Operand {
-    Reg(Reg),
-    Imm(i64),
-    Symbol(Symbol),
-    /// An index into the block's successors, until layout makes it a `Block`.
-    Successor(u32),
-    Block(BlockId),
-    /// One unit's worth of a slot.
-    Slot(Slot, u8),
-}
-
-impl Operand {
-    pub fn reg(&self) -> Option<Reg> {
-        match *self {
-            Operand::Reg(reg) => Some(reg),
-            _ => None,
-        }
-    }
-
-    /// The first unit of a register that has been allocated.
-    pub fn unit(&self) -> Option<Unit> {
-        self.reg()?.unit
-    }
-
-    /// The same, for an operand that its instruction says is a register.
-    pub fn allocated(&self) -> Unit {
-        self.unit().expect("allocation gives each register operand a unit")
-    }
-
-    pub fn symbol(&self) -> Option<Symbol> {
-        match *self {
-            Operand::Symbol(symbol) => Some(symbol),
-            _ => None,
-        }
-    }
-
-    pub fn imm(&self) -> Option<i64> {
-        match *self {
-            Operand::Imm(imm) => Some(imm),
-            _ => None,
-        }
-    }
-}
-
-impl From<Reg> for Operand {
-    fn from(reg: Reg) -> Operand {
-        Operand::Reg(reg)
-    }
-}
 
 pub type Operands = SmallVec<[Operand; 5]>;
 
@@ -140,6 +54,13 @@ pub struct Edge {
     pub args: SmallVec<[Reg; 2]>,
 }
 
+impl Edge {
+    /// An edge that passes nothing.
+    pub fn to(target: BlockId) -> Edge {
+        Edge { target, args: SmallVec::new() }
+    }
+}
+
 /// Unless a terminator leaves it, a block goes on to its last successor.
 #[derive(Clone, Default)]
 pub struct Block {
@@ -170,7 +91,7 @@ pub(crate) struct LaneFlow {
 }
 
 impl Function {
-    pub fn new(machine: &'static Machine) -> Function {
+    pub(crate) fn new(machine: &'static Machine) -> Function {
         Function {
             machine,
             blocks: PrimaryMap::new(),
@@ -228,57 +149,27 @@ impl Function {
         (first.opcode == Opcode::MOVE && second.opcode == Opcode::MOVE).then(|| join(0).zip(join(1)))?
     }
 
+    /// Where each block starts in the current order, if each instruction takes what `size` says, and where the last ends.
+    pub fn block_starts(&self, size: impl Fn(&Inst) -> i64) -> (SecondaryMap<BlockId, i64>, i64) {
+        let (mut starts, mut here) = (self.per_block(), 0);
+        for &block in &self.order {
+            starts[block] = here;
+            here += self.blocks[block].insts.iter().map(&size).sum::<i64>();
+        }
+        (starts, here)
+    }
+
+    /// Gives the successors of a block, with its jump table, to the one that now holds its end.
+    pub fn move_exits(&mut self, from: BlockId, to: BlockId) {
+        self.blocks[to].successors = std::mem::take(&mut self.blocks[from].successors);
+        self.annex.jump_tables.iter_mut().filter(|table| table.owner == from).for_each(|table| table.owner = to);
+    }
+
     pub fn predecessors(&self) -> PrimaryMap<BlockId, SmallVec<[BlockId; 2]>> {
         let mut predecessors: PrimaryMap<_, SmallVec<_>> = self.blocks.keys().map(|_| SmallVec::new()).collect();
         for &block in &self.order {
             self.blocks[block].successors.iter().for_each(|edge| predecessors[edge.target].push(block));
         }
         predecessors
-    }
-
-    /// How often instructions and edges read each virtual register.
-    pub fn use_counts(&self) -> SecondaryMap<VReg, u32> {
-        let mut uses = self.per_vreg::<u32>();
-        let mut count = |reg: &Reg| reg.vreg.map(|vreg| uses[vreg] += u32::from(!reg.role.is_def()));
-        for &block in &self.order {
-            for operand in self.blocks[block].insts.iter().flat_map(|inst| &inst.operands) {
-                if let Operand::Reg(reg) = operand {
-                    count(reg);
-                }
-            }
-        }
-        for edge in self.blocks.values().flat_map(|block| &block.successors) {
-            edge.args.iter().for_each(|arg| _ = count(arg));
-        }
-        uses
-    }
-
-    /// Removes instructions whose only work is to define virtual registers that nothing uses.
-    pub fn remove_dead_code(&mut self) {
-        let (mut uses, mut dead) = (self.use_counts(), Vec::new());
-        for &block in self.order.iter().rev() {
-            let insts = &mut self.blocks[block].insts;
-            let mut flags_read = SmallVec::<[Unit; 4]>::new();
-            for (at, inst) in insts.iter().enumerate().rev() {
-                let desc = self.machine.instr(inst.opcode);
-                let is_needed = desc.has_effect()
-                    || desc.may_load
-                    || flags_read.iter().any(|unit| desc.defs.contains(unit))
-                    || inst.defs().any(|def| def.vreg.expand().is_none_or(|vreg| uses[vreg] > 0));
-                if !is_needed {
-                    inst.uses().filter_map(|reg| reg.vreg.expand()).for_each(|vreg| uses[vreg] -= 1);
-                    dead.push(at);
-                    continue;
-                }
-                if !flags_read.is_empty() {
-                    flags_read.retain(|unit| !desc.defs.contains(unit) && !desc.uses.contains(unit));
-                }
-                desc.uses.iter().for_each(|&unit| flags_read.push(unit));
-            }
-            if !dead.is_empty() {
-                let mut positions = 0..;
-                insts.retain(|_| positions.next().is_none_or(|at| dead.pop_if(|next| *next == at).is_none()));
-            }
-        }
     }
 }

@@ -1,14 +1,20 @@
 //! Assembly text, spelled as llc spells it.
 
 mod data;
+mod initializer;
+mod section;
 mod symbols;
+mod syntax;
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Write};
 
 use cranelift_entity::SecondaryMap;
 
 pub use data::{DataPrinter, variable_alignment};
+pub(crate) use initializer::string_literal;
+use section::Content;
 pub use symbols::Symbols;
+pub use syntax::Syntax;
 
 use crate::Source;
 use crate::dag::{Base, Interned, Symbol};
@@ -18,59 +24,6 @@ use crate::mir::{BlockId, Function, Inst, Opcode, Operand, Reg};
 /// The column at which comments start.
 const COMMENT_COLUMN: usize = PADDING.len();
 const PADDING: &str = "                                        ";
-
-/// What differs between assemblers.
-pub struct Syntax {
-    /// What starts a comment.
-    pub comment: &'static str,
-    /// The directives for 1, 2, 4 and 8 bytes of data.
-    pub data: [&'static str; 4],
-    /// What the label of a block starts with.
-    pub label: &'static str,
-    /// `a = b` would be an instruction, so an alias needs `.set`.
-    pub assigns_with_set: bool,
-    /// The address spaces whose variables lie in sections, and those in which the target places them itself.
-    pub data_spaces: &'static [u32],
-    pub own_spaces: &'static [u32],
-    /// Those in which 0 is an address, so that a null pointer cast to them is all ones.
-    pub spaces_from_zero: &'static [u32],
-    /// `.comm` takes an alignment's exponent.
-    pub has_common_exponent: bool,
-    /// Whether the assembler would take a bare callee of this name for a register.
-    pub is_register: fn(&str) -> bool,
-}
-
-impl Syntax {
-    pub const COMMON: Syntax = Syntax {
-        comment: "#",
-        data: [".byte", ".short", ".long", ".quad"],
-        label: ".LBB",
-        assigns_with_set: false,
-        data_spaces: &[0],
-        own_spaces: &[],
-        spaces_from_zero: &[],
-        has_common_exponent: false,
-        is_register: |_| false,
-    };
-
-    fn directive(&self, bytes: u64) -> &'static str {
-        self.data[bytes.ilog2() as usize]
-    }
-}
-
-pub(crate) fn string_literal(bytes: &[u8]) -> impl Display {
-    fmt::from_fn(move |f| {
-        f.write_char('"')?;
-        for &byte in bytes {
-            match byte {
-                b'"' | b'\\' | b'\n' | b'\t' | b'\r' => write!(f, "{}", byte.escape_ascii())?,
-                b' '..=b'~' => f.write_char(byte.into())?,
-                _ => write!(f, "\\{byte:03o}")?,
-            }
-        }
-        f.write_char('"')
-    })
-}
 
 /// Writes one function. It starts and ends in the section `.text`.
 pub struct Printer<'a> {
@@ -190,7 +143,7 @@ impl<'a> Printer<'a> {
     /// Switches to the section of the function's code.
     pub fn code_section(&mut self) {
         let global = self.source.global;
-        symbols::write_section(self.out, global, global.section.as_ref(), ".text", "ax", "@progbits");
+        section::switch(self.out, global, global.section.as_deref(), Content::Code);
     }
 
     fn unwinding(&mut self, directive: &str) {
@@ -242,7 +195,7 @@ impl<'a> Printer<'a> {
                 continue;
             }
             let size = if table.is_absolute { word } else { 4 };
-            symbols::write_section(self.out, self.source.global, None, ".rodata", "a", "@progbits");
+            section::switch(self.out, self.source.global, None, Content::Constants);
             writeln!(self, "\t.p2align\t{}, 0x0", size.ilog2());
             self.base(Base::JumpTable(index));
             self.text(":\n");

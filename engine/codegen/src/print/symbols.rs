@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Write};
 use litdiff_ir::{self as ir, ConstId, ConstKind, GlobalId, Linkage, SecondaryMap, Visibility};
 
 /// A symbol as the assembler reads it: in quotes, unless it is a plain identifier.
-fn quoted(name: &str) -> impl Display {
+pub(super) fn quoted(name: &str) -> impl Display {
     fmt::from_fn(move |f| {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$');
         if name.chars().all(is_plain) && !name.starts_with(|c: char| c.is_ascii_digit() || c == '$') && name != "." {
@@ -67,11 +67,13 @@ impl Symbols {
     /// Whether it could clash with a label that the printer makes.
     pub(crate) fn is_reserved(&self, id: GlobalId) -> bool {
         let numbers = [".Lfunc_end", ".LBB", ".LCPI", ".LJTI"].map(|prefix| self.name(id).strip_prefix(prefix));
+        let is_label = |&(block, _): &(ConstId, _)| label(block).to_string() == self.name(id);
         numbers.into_iter().flatten().any(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+            || self.name(id).starts_with(".Ltmp") && self.labels.values().flatten().any(is_label)
     }
 
     /// How code refers to it.
-    pub fn reference(&self, id: GlobalId) -> &str {
+    pub(crate) fn reference(&self, id: GlobalId) -> &str {
         self.local_aliases[id].as_ref().unwrap_or(&self.names[id])
     }
 
@@ -102,25 +104,4 @@ impl Symbols {
 /// The name of a `blockaddress`.
 pub(super) fn label(id: ConstId) -> impl Display {
     fmt::from_fn(move |f| write!(f, ".Ltmp{}", id.as_u32()))
-}
-
-/// Switches to the section `own` if there is one, and else to `usual`, within the global's comdat.
-pub(super) fn write_section(
-    out: &mut String,
-    global: &ir::Global,
-    own: Option<&String>,
-    usual: &str,
-    flags: &str,
-    kind: &str,
-) {
-    let name = match (own, &global.comdat) {
-        (Some(own), _) => own.clone(),
-        (None, Some(_)) => format!("{usual}.{}", global.name),
-        (None, None) if matches!(usual, ".text" | ".data" | ".bss") => return out.extend(["\t", usual, "\n"]),
-        (None, None) => usual.into(),
-    };
-    _ = match &global.comdat {
-        Some(group) => writeln!(out, "\t.section\t{},\"{flags}G\",{kind},{},comdat", quoted(&name), quoted(group)),
-        None => writeln!(out, "\t.section\t{},\"{flags}\",{kind}", quoted(&name)),
-    };
 }

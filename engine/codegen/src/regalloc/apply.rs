@@ -60,7 +60,7 @@ pub(super) fn apply(function: &mut Function, liveness: &Liveness, mut assignment
                 may_hoist = false;
             } else {
                 let split = blocks.push(Block { insts, successors: smallvec::smallvec![edge], ..Block::default() });
-                blocks[id].successors[index] = Edge { target: split, args: Default::default() };
+                blocks[id].successors[index] = Edge::to(split);
                 if index + 1 == count { order.push(split) } else { detours.push(split) }
             }
         }

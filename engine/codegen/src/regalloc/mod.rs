@@ -11,6 +11,7 @@ mod bundle;
 mod checker;
 mod commute;
 mod evict;
+mod frequency;
 mod liveness;
 mod moves;
 mod occupancy;

@@ -39,7 +39,7 @@ pub(crate) fn leave_ssa(function: &mut Function) {
             if function.blocks[id].successors.len() == 1 {
                 function.blocks[id].insts.extend(insts);
             } else if !insts.is_empty() {
-                let successors = smallvec::smallvec![Edge { target, args: Default::default() }];
+                let successors = smallvec::smallvec![Edge::to(target)];
                 let split = function.blocks.push(Block { insts, successors, ..Block::default() });
                 function.blocks[id].successors[index].target = split;
                 function.order.push(split);

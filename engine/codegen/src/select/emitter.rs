@@ -45,7 +45,7 @@ impl Emitter {
         })
     }
 
-    pub fn undefined(&mut self, class: Class) -> Reg {
+    pub(crate) fn undefined(&mut self, class: Class) -> Reg {
         let result = self.function.new_reg(class);
         self.insts.push(Inst::new(Opcode::DEFINE, [result.with_role(Role::Def).into()]));
         result

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::facts::Matched;
+use super::Matched;
 use super::tables::{Pattern, Piece, Selector, Step};
 use crate::Ty;
 use crate::dag::{NodeId, Op};

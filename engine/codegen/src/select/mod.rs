@@ -3,12 +3,13 @@
 mod emit;
 mod emitter;
 mod facts;
+mod matched;
 mod matcher;
 pub mod tables;
 
 pub use emitter::Emitter;
 pub(crate) use facts::Facts;
-pub use facts::Matched;
+pub use matched::Matched;
 use matcher::Matcher;
 use tables::{Emit, Pattern, Piece, Selector};
 
@@ -23,14 +24,14 @@ pub(crate) fn select(
     dag: &Dag,
     target: &dyn Target,
     in_vector: Vec<bool>,
-    on_select: Option<&(dyn Fn(u32) + Sync)>,
+    on_select: Option<crate::OnSelect<'_>>,
 ) -> Result<Function, Unsupported> {
     let mut facts = Facts::new(dag, target);
     facts.divergent = in_vector;
     let cover = choose_patterns(&facts, target)?;
     for choice in on_select.map_or(&[][..], |_| &cover.choices) {
         if let (Choice::Pattern(pattern, _), Some(on_select)) = (choice, on_select) {
-            on_select(pattern.source);
+            on_select(target.machine(), pattern.source);
         }
     }
     Ok(emit::emit(&facts, target, &cover))

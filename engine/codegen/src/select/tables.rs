@@ -128,7 +128,8 @@ pub struct Selector {
 }
 
 impl Selector {
-    pub const EMPTY: Selector = Selector {
+    #[cfg(test)]
+    pub(crate) const EMPTY: Selector = Selector {
         patterns: &[],
         shapes: &[],
         groups: &[],

@@ -38,6 +38,7 @@ impl<'a> Parser<'a> {
                 Ok(())
             }
             _ if self.eat_word("module") => {
+                self.module.inline_asm_position = self.position();
                 self.expect_word("asm")?;
                 self.bytes().map(|line| self.module.inline_asm.push(line.into()))
             }

@@ -37,6 +37,20 @@ pub(crate) fn start_variadic<'b>(list: Value<'b>, unnamed: VarArgs<'b>) {
     }
 }
 
+/// The record of the frame so many calls up: the previous record's address, and then the return address.
+pub(crate) fn frame_address<'b>(b: &'b Builder<'b>, depth: u8) -> Value<'b> {
+    b.annex().needs_frame_pointer = true;
+    (0..depth).fold(b.node(node::FRAME_POINTER, Ty::I64, &[], 0), |record, _| read_link(record))
+}
+
+pub(crate) fn return_address<'b>(b: &'b Builder<'b>, depth: u8) -> Value<'b> {
+    read_link(frame_address(b, depth) + 8).unary(node::STRIP_SIGNATURE)
+}
+
+fn read_link(address: Value<'_>) -> Value<'_> {
+    address.load(Memory::new(Ty::I64, 8, 0))
+}
+
 pub(crate) fn thread_local_address<'b>(b: &'b Builder<'b>, source: Source<'_>, variable: GlobalId) -> Value<'b> {
     let (thread, symbol) = (b.node(node::THREAD_POINTER, Ty::I64, &[], 0), b.address(Base::Global(variable)));
     match source.thread_local_model(variable) {

@@ -6,7 +6,8 @@ use litdiff_codegen::select::Matched;
 use litdiff_codegen::select::tables::{Piece, Pieces};
 use smallvec::smallvec;
 
-use crate::select::{Modifier, ModifierKind, extended_and_shifted, is_worth_folding, shifted_left};
+use crate::modifier::{Modifier, ModifierKind};
+use crate::select::{extended_and_shifted, is_worth_folding, shifted_left};
 use crate::tables;
 
 /// The third operand of an address, after the base and the offset.
@@ -35,7 +36,7 @@ impl Mode {
     }
 
     pub(crate) fn decode(operand: Operand) -> Mode {
-        let imm = operand.imm().unwrap_or(0);
+        let imm = operand.number();
         let (is_unscaled, is_fixed) = (imm >> 24 & 1 != 0, imm >> 25 & 1 != 0);
         Mode { size: (imm >> 16) as u8, index: Modifier::decode(imm), is_unscaled, is_fixed }
     }

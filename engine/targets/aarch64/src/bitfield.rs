@@ -5,7 +5,7 @@ use litdiff_codegen::select::Matched;
 use litdiff_codegen::select::tables::{Piece, Pieces};
 use smallvec::smallvec;
 
-use crate::select::{is_worth_folding, with_constant};
+use crate::select::is_worth_folding;
 
 /// How many nodes a field may stand for.
 const DEPTH: u32 = 3;
@@ -105,7 +105,7 @@ pub(crate) fn signed(_: Matched<'_>, user: Matched<'_>) -> Option<Pieces> {
 
 /// `user` is an `or` whose other operand masks out a hole, which `value` fills.
 pub(crate) fn inserted(value: Matched<'_>, user: Matched<'_>) -> Option<Pieces> {
-    let (_, kept) = with_constant(user.arg(usize::from(user.arg(0).id() == value.id())), Op::And)?;
+    let (_, kept) = user.arg(usize::from(user.arg(0).id() == value.id())).with_constant(Op::And)?;
     let kept = kept as u64 & value.ty().mask();
     let (low, high) = run_of_ones(!kept & value.ty().mask()).filter(|_| kept & !value.known().zero == 0)?;
     let mut fields = (0..=DEPTH).rev().filter_map(|depth| Field::of(value, depth)?.masked(low, high));

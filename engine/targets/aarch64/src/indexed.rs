@@ -1,6 +1,6 @@
 //! Lets a load or a store make the addition that moves its base on.
 
-use litdiff_codegen::mir::{Function, Inst, Opcode, Operand, Reg, Role, VReg};
+use litdiff_codegen::mir::{Function, Inst, Opcode, Operand, Reg, Role, UseCounts, VReg};
 
 use crate::address::{Access, fits_pair, fits_unscaled};
 use crate::tables::{self, op};
@@ -9,11 +9,7 @@ use crate::tables::{self, op};
 const WINDOW: usize = 32;
 
 pub(crate) fn fold_increments(function: &mut Function) {
-    let mut uses = vec![0; function.vregs.len()];
-    let passed =
-        function.blocks.values().flat_map(|block| &block.successors).flat_map(|edge| edge.args.iter().copied());
-    let used = function.insts().flat_map(Inst::uses).chain(passed).filter_map(|reg| reg.vreg.expand());
-    used.for_each(|vreg| uses[vreg.as_u32() as usize] += 1);
+    let uses = function.use_counts();
     for block in function.blocks.values_mut() {
         let (insts, mut index) = (&mut block.insts, 0);
         while index < insts.len() {
@@ -49,7 +45,7 @@ impl Increment {
     }
 
     /// The position of the access, and what it becomes. It must be the last to read the base, which it overwrites.
-    fn fold(&self, insts: &[Inst], own: usize, uses: &[usize]) -> Option<(usize, Inst)> {
+    fn fold(&self, insts: &[Inst], own: usize, uses: &UseCounts) -> Option<(usize, Inst)> {
         let (base, window) = (self.base.vreg.expand()?, own.saturating_sub(WINDOW)..insts.len().min(own + WINDOW));
         let reads_base = |&position: &usize| position != own && count_reads(&insts[position..=position], base) > 0;
         let position = window.clone().rfind(reads_base)?;
@@ -59,7 +55,7 @@ impl Increment {
             Some(step) => insts[position..own].iter().flat_map(Inst::defs).all(|def| def.vreg != step.vreg),
             None => true,
         };
-        (is_in_order && count_reads(&insts[window], base) == uses[base.as_u32() as usize]).then_some((position, folded))
+        (is_in_order && count_reads(&insts[window], base) == uses[base] as usize).then_some((position, folded))
     }
 
     fn indexed(&self, inst: &Inst) -> Option<Inst> {

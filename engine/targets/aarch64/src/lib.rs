@@ -15,6 +15,7 @@ mod immediate;
 mod indexed;
 mod legality;
 mod lower;
+mod modifier;
 mod pairs;
 mod print;
 mod select;
@@ -31,7 +32,7 @@ mod tables {
 
 use litdiff_codegen::abi::{Convention, VarArgs};
 use litdiff_codegen::dag::{Builder, Cond, Op, Value};
-use litdiff_codegen::mir::{BlockId, Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
+use litdiff_codegen::mir::{Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
 use litdiff_codegen::print::{Printer, Syntax};
 use litdiff_codegen::select::Emitter;
 use litdiff_codegen::{Backend, Request, RequestError, Source, Target, Ty, Unsupported};
@@ -56,10 +57,6 @@ pub fn backend(request: &Request) -> Result<Box<dyn Backend>, RequestError> {
 struct AArch64(Request);
 
 impl Backend for AArch64 {
-    fn machine(&self) -> &'static Machine {
-        &tables::MACHINE
-    }
-
     fn target<'a>(&'a self, source: Source<'a>) -> Result<Box<dyn Target + 'a>, Unsupported> {
         let (cpu, features) = self.0.for_function(source);
         let mut features = Features::new(cpu, features)?;
@@ -100,12 +97,24 @@ impl Target for Subtarget<'_> {
         Some(&abi::AAPCS64)
     }
 
+    fn start_variadic<'b>(&self, list: Value<'b>, unnamed: VarArgs<'b>) {
+        abi::start_variadic(list, unnamed);
+    }
+
     fn lower_intrinsic<'b>(&self, b: &'b Builder<'b>, name: &str, ty: Ty, args: &[Value<'b>]) -> Option<Value<'b>> {
         lower::intrinsic(b, self.features, name.strip_prefix("llvm.")?, ty, args)
     }
 
-    fn start_variadic<'b>(&self, list: Value<'b>, unnamed: VarArgs<'b>) {
-        abi::start_variadic(list, unnamed);
+    fn frame_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        Some(abi::frame_address(b, depth))
+    }
+
+    fn return_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        Some(abi::return_address(b, depth))
+    }
+
+    fn thread_pointer(&self) -> Option<Op> {
+        Some(tables::node::THREAD_POINTER)
     }
 
     fn thread_local_address<'b>(&self, b: &'b Builder<'b>, variable: ir::GlobalId) -> Option<Value<'b>> {
@@ -119,6 +128,10 @@ impl Target for Subtarget<'_> {
             op => matches!(op, Op::FSetCC | Op::And | Op::Or),
         };
         !tests.into_iter().all(chains)
+    }
+
+    fn has_absolute_jump_tables(&self) -> bool {
+        false
     }
 
     fn machine(&self) -> &'static Machine {
@@ -158,8 +171,8 @@ impl Target for Subtarget<'_> {
         self.features.reserved | UnitSet::of(&[finish::SCRATCH, reg::SP, reg::ZR]) | UnitSet::of(frame_pointer)
     }
 
-    fn jump(&self, to: BlockId) -> Inst {
-        Inst::new(op::JUMP, [Operand::Block(to)])
+    fn jump(&self) -> Opcode {
+        op::JUMP
     }
 
     fn invert_branch(&self, inst: &mut Inst) -> bool {

@@ -1,7 +1,7 @@
 //! Operations and intrinsics that take a few instructions in a way of this target's own.
 
 use litdiff_codegen::Ty;
-use litdiff_codegen::dag::{Builder, Cond, Expr, Extension, Memory, Op, Value};
+use litdiff_codegen::dag::{Builder, Cond, Expr, Extension, Op, Value};
 use litdiff_codegen::legalize::FlagTest;
 
 use crate::features::Features;
@@ -114,27 +114,10 @@ pub(crate) fn intrinsic<'b>(
     let is = |stem: &str| name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
     let accumulates = features.rdm && args.iter().all(|arg| arg.ty() == ty) && ty.is_int() && b.legality.has_type(ty);
     match *args {
-        [] if is("thread.pointer") && ty == Ty::I64 => Some(b.node(node::THREAD_POINTER, ty, &[], 0)),
-        [depth] if is("frameaddress") && ty == Ty::I64 => frame(depth),
-        [depth] if is("returnaddress") && ty == Ty::I64 => {
-            Some(read_link(frame(depth)? + 8).unary(node::STRIP_SIGNATURE))
-        }
         [_, _, _] if accumulates && matches!(ty.bits(), 16 | 32) => {
             let nodes = [("aarch64.neon.sqrdmlah", node::SQRDMLAH), ("aarch64.neon.sqrdmlsh", node::SQRDMLSH)];
             nodes.into_iter().find(|&(stem, _)| is(stem)).map(|(_, op)| b.node(op, ty, args, 0))
         }
         _ => None,
     }
-}
-
-/// The record of the frame so many calls up: the previous record's address, and then the return address.
-fn frame(depth: Value<'_>) -> Option<Value<'_>> {
-    let b = depth.builder();
-    b.annex().needs_frame_pointer = true;
-    let depth = depth.unsigned_constant().filter(|&depth| depth <= u16::MAX.into())?;
-    Some((0..depth).fold(b.node(node::FRAME_POINTER, Ty::I64, &[], 0), |record, _| read_link(record)))
-}
-
-fn read_link(address: Value<'_>) -> Value<'_> {
-    address.load(Memory::new(Ty::I64, 8, 0))
 }

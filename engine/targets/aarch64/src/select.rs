@@ -9,70 +9,9 @@ use litdiff_codegen::ty::sign_extend;
 use smallvec::smallvec;
 
 use crate::immediate;
+use crate::modifier::ModifierKind::*;
+use crate::modifier::{Modifier, ModifierKind};
 use crate::tables::{class, reg};
-
-/// What happens to a register on its way into an instruction.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Modifier {
-    pub(crate) kind: ModifierKind,
-    pub(crate) amount: u8,
-}
-
-/// An extension is followed by a shift to the left.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ModifierKind {
-    Lsl,
-    Lsr,
-    Asr,
-    Ror,
-    Uxtb,
-    Uxth,
-    Uxtw,
-    Sxtb,
-    Sxth,
-    Sxtw,
-}
-
-use ModifierKind::*;
-
-const KINDS: [(ModifierKind, &str); 10] = [
-    (Lsl, "lsl"),
-    (Lsr, "lsr"),
-    (Asr, "asr"),
-    (Ror, "ror"),
-    (Uxtb, "uxtb"),
-    (Uxth, "uxth"),
-    (Uxtw, "uxtw"),
-    (Sxtb, "sxtb"),
-    (Sxth, "sxth"),
-    (Sxtw, "sxtw"),
-];
-
-impl Modifier {
-    /// Patterns write it as 0.
-    pub(crate) const NONE: Modifier = Modifier { kind: Lsl, amount: 0 };
-
-    pub(crate) fn encode(self) -> i64 {
-        (self.kind as i64) << 8 | i64::from(self.amount)
-    }
-
-    pub(crate) fn decode(imm: i64) -> Modifier {
-        Modifier { kind: KINDS[usize::from((imm >> 8) as u8)].0, amount: imm as u8 }
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        KINDS[self.kind as usize].1
-    }
-
-    pub(crate) fn extends(self) -> bool {
-        !matches!(self.kind, Lsl | Lsr | Asr | Ror)
-    }
-}
-
-/// The operand and the constant second one, if `value` is such an `op`.
-pub(crate) fn with_constant(value: Matched<'_>, op: Op) -> Option<(Matched<'_>, i64)> {
-    if value.op() == op { Some((value.arg(0), value.arg(1).constant()?)) } else { None }
-}
 
 /// Whether repeating `value` in its user saves an instruction, or at least keeps no register busy for long.
 pub(crate) fn is_worth_folding(value: Matched<'_>) -> bool {
@@ -204,12 +143,12 @@ fn changed(value: Matched<'_>, source: Option<Matched<'_>>) -> Option<Pieces> {
 }
 
 pub(crate) fn incremented(value: Matched<'_>, user: Matched<'_>) -> Option<Pieces> {
-    let source = with_constant(value, Op::Add).and_then(|(source, step)| (step == 1).then_some(source));
+    let source = value.with_constant(Op::Add).and_then(|(source, step)| (step == 1).then_some(source));
     changed(value, source).or_else(|| changed_constant(value, user, |base| base.wrapping_add(1)))
 }
 
 pub(crate) fn inverted(value: Matched<'_>, user: Matched<'_>) -> Option<Pieces> {
-    let source = with_constant(value, Op::Xor).and_then(|(source, mask)| (mask == -1).then_some(source));
+    let source = value.with_constant(Op::Xor).and_then(|(source, mask)| (mask == -1).then_some(source));
     changed(value, source).or_else(|| changed_constant(value, user, |base| !base))
 }
 

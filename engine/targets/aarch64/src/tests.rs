@@ -1,19 +1,11 @@
 use litdiff_codegen::ty::low_bits;
-use litdiff_codegen::{Request, Source, Symbols, Ty, legal_but_unselectable};
-use litdiff_ir::{DataLayout, Layouts, Module};
 
 use crate::immediate::{Move, is_logical, moves, repeat};
 
 #[test]
 fn every_legal_operation_has_a_pattern() {
-    let module = &Module::read("define void @f() { ret void }").unwrap();
-    let layouts = &Layouts::new(DataLayout::for_triple("aarch64").unwrap(), &module.types);
-    let (symbols, id) = (&Symbols::new(module, false), module.find_global("f").unwrap());
     for features in ["", "+all"] {
-        let request = Request { triple: "aarch64".into(), features: features.into(), ..Request::default() };
-        let backend = crate::backend(&request).unwrap();
-        let target = backend.target(Source::new(module, layouts, symbols, id).unwrap()).unwrap();
-        assert_eq!(legal_but_unselectable(&*target, Ty::I64), [""; 0]);
+        assert_eq!(litdiff_codegen::audit(crate::backend, "aarch64", "", features), [""; 0], "with {features}");
     }
 }
 

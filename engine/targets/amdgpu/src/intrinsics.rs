@@ -5,7 +5,7 @@ use litdiff_codegen::dag::{Builder, Cond, Extension, Memory, Op, Value};
 
 use crate::Subtarget;
 use crate::abi::{Input, stack};
-use crate::processor::max_group_size;
+use crate::attributes::max_group_size;
 use crate::space::{LOCAL, PRIVATE};
 use crate::tables::node;
 

@@ -6,6 +6,7 @@
 //! ```
 
 mod abi;
+mod attributes;
 mod constants;
 mod finish;
 mod fold;
@@ -37,15 +38,16 @@ use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use litdiff_codegen::dag::{Builder, Memory, Op, Value, Values};
 use litdiff_codegen::lanes::LaneMasks;
-use litdiff_codegen::mir::{BlockId, Class, Function, Inst, Machine, Opcode, Operand, Reg, Role, UnitSet};
+use litdiff_codegen::mir::{Class, Function, Inst, Machine, Opcode, Operand, Reg, Role, UnitSet};
 use litdiff_codegen::print::{Printer, Syntax};
 use litdiff_codegen::select::{Emitter, Matched};
 use litdiff_codegen::{Backend, Call, Request, RequestError, Source, Target, Ty, Unsupported};
 use litdiff_ir::{self as ir, GlobalId};
 
 use crate::module::ModuleFacts;
-use crate::processor::{Generation, Mode, Processor};
+use crate::processor::{Generation, Processor};
 use crate::tables::{class, node, op};
+use attributes::Mode;
 
 /// The back end for an `amdgcn` triple. It serves one module.
 pub fn backend(request: &Request) -> Result<Box<dyn Backend>, RequestError> {
@@ -89,10 +91,6 @@ fn code_object_version(module: &ir::Module) -> u64 {
 }
 
 impl Backend for Amdgpu {
-    fn machine(&self) -> &'static Machine {
-        &tables::MACHINE
-    }
-
     fn target<'a>(&'a self, source: Source<'a>) -> Result<Box<dyn Target + 'a>, Unsupported> {
         let (cpu, own_features) = self.request.for_function(source);
         let mut processor =
@@ -302,8 +300,8 @@ impl Target for Subtarget<'_> {
         finish::reserved(function, self)
     }
 
-    fn jump(&self, to: BlockId) -> Inst {
-        Inst::new(op::S_BRANCH, [Operand::Block(to)])
+    fn jump(&self) -> Opcode {
+        op::S_BRANCH
     }
 
     fn invert_branch(&self, inst: &mut Inst) -> bool {

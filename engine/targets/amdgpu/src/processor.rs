@@ -1,9 +1,10 @@
-//! The processors and their features, and what a function's attributes say about its environment.
+//! The processors and their features.
 
 use litdiff_codegen::RequestError;
 use litdiff_codegen::mir::Opcode;
 use litdiff_ir::AttrSet;
 
+use crate::attributes::Mode;
 use crate::tables;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,33 +46,6 @@ const IGNORED: &str = "promote-alloca load-store-opt sramecc dpp s-memrealtime s
     lerp-inst sad-insts qsad-insts cvt-pknorm-vop2-insts vmem-to-lds-load-insts trap-handler half-rate-64-ops \
     unaligned-scratch-access unaligned-buffer-access unaligned-ds-access \
     fp16-denormals fp32-denormals fp64-denormals fp64-fp16-denormals dx10-clamp vgpr-spilling code-object-v3 sram-ecc";
-
-/// How floats behave. Each field for denormals has a bit for keeping inputs and one for keeping results.
-#[derive(Clone, Copy)]
-pub(crate) struct Mode {
-    pub(crate) single_denormals: u32,
-    pub(crate) other_denormals: u32,
-    pub(crate) dx10_clamp: bool,
-    pub(crate) ieee: bool,
-}
-
-impl Mode {
-    pub(crate) fn new(attributes: &AttrSet) -> Mode {
-        let denormals = |name| {
-            let text = attributes.string(name)?;
-            let (results, inputs) = text.split_once(',').unwrap_or((text, text));
-            let keeps = |way| u32::from(!matches!(way, "preserve-sign" | "positive-zero"));
-            Some(keeps(results) * 2 + keeps(inputs))
-        };
-        let other_denormals = denormals("denormal-fp-math").unwrap_or(3);
-        Mode {
-            single_denormals: denormals("denormal-fp-math-f32").unwrap_or(other_denormals),
-            other_denormals,
-            dx10_clamp: attributes.string("amdgpu-dx10-clamp") != Some("false"),
-            ieee: attributes.string("amdgpu-ieee") != Some("false"),
-        }
-    }
-}
 
 /// What one function is compiled for.
 #[derive(Clone, Copy)]
@@ -118,18 +92,16 @@ impl Processor {
             is_kernel: true,
             mode: Mode::new(&AttrSet::default()),
         };
-        for feature in features.split(',').filter(|feature| !feature.is_empty()) {
-            processor.set(feature).ok_or_else(|| RequestError::Feature(feature.into()))?;
-        }
+        litdiff_codegen::apply_features(features, |name, is_on| processor.set(name, is_on))?;
         processor.flat_for_global &= generation >= Generation::Ci;
         processor.has_ds128 &= generation >= Generation::Ci;
         Ok(processor)
     }
 
-    fn set(&mut self, feature: &str) -> Option<()> {
-        let (is_on, generation) = (!feature.starts_with('-'), self.generation);
+    fn set(&mut self, name: &str, is_on: bool) -> Option<()> {
+        let generation = self.generation;
         let is_own_since = |first| (is_on == (generation >= first)).then_some(());
-        match feature.trim_start_matches(['+', '-']) {
+        match name {
             "flat-for-global" => self.flat_for_global = is_on,
             "enable-ds128" => self.has_ds128 = is_on,
             "fast-fmaf" => self.has_fast_fma = is_on,
@@ -178,19 +150,4 @@ impl Processor {
         self.fixed_sgprs().unwrap_or(if self.generation >= Generation::Vi { 102 } else { 104 })
             - self.extra_sgprs(true, true)
     }
-}
-
-/// The most items in a work group.
-pub(crate) fn max_group_size(attributes: &AttrSet) -> u32 {
-    let most =
-        attributes.string("amdgpu-flat-work-group-size").and_then(|sizes| sizes.split_once(',')?.1.trim().parse().ok());
-    most.filter(|most| (1..=1024).contains(most)).unwrap_or(1024)
-}
-
-/// How many vector registers a function may have: a whole group must fit on the four SIMDs of a compute unit.
-pub(crate) fn max_vgprs(attributes: &AttrSet) -> u32 {
-    let number =
-        |name| attributes.string(name)?.split(',').next()?.trim().parse::<u32>().ok().filter(|&number| number > 0);
-    let waves = max_group_size(attributes).div_ceil(256).max(number("amdgpu-waves-per-eu").unwrap_or(1).min(10));
-    (256 / waves / 4 * 4).min(number("amdgpu-num-vgpr").unwrap_or(256))
 }

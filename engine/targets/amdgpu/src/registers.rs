@@ -1,6 +1,6 @@
 //! Registers by number, and their roles in the calling convention.
 
-use litdiff_codegen::mir::{Class, Function, Inst, Operand, Reg, Role, Unit};
+use litdiff_codegen::mir::{Class, Function, Inst, Operand, Role, Unit};
 
 use crate::tables::{MACHINE, class, reg};
 
@@ -69,15 +69,11 @@ pub(crate) fn dword(class: Class) -> Class {
 
 /// One allocated dword, as an input.
 pub(crate) fn read(unit: Unit) -> Operand {
-    Reg::physical(if is_vgpr(unit) { class::VREG_32 } else { class::SREG_32 }, unit, Role::Use).into()
+    Operand::read(if is_vgpr(unit) { class::VREG_32 } else { class::SREG_32 }, unit)
 }
 
 pub(crate) fn write(unit: Unit) -> Operand {
-    as_result(read(unit))
-}
-
-pub(crate) fn as_result(operand: Operand) -> Operand {
-    operand.reg().map_or(operand, |reg| reg.with_role(Role::Def).into())
+    read(unit).with_role(Role::Def)
 }
 
 /// The units that allocated code names.

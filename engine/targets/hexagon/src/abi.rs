@@ -22,17 +22,14 @@ pub(crate) fn convention(is_musl: bool) -> Convention {
     }
 }
 
-/// `llvm.frameaddress` and `llvm.returnaddress`. A frame pointer points to the caller's, and the return address follows.
-pub(crate) fn frame_of_caller<'b>(b: &'b Builder<'b>, name: &str, ty: Ty, args: &[Value<'b>]) -> Option<Value<'b>> {
-    let (&[depth], Ty::I32, word) = (args, ty, Memory::new(Ty::I32, 4, 0)) else { return None };
-    let depth = depth.unsigned_constant().filter(|&depth| depth < 256)?;
-    let frame = (0..depth).fold(b.node(node::FRAME_POINTER, ty, &[], 0), |frame, _| frame.load(word));
+/// A frame pointer points to the caller's, and the return address follows.
+pub(crate) fn frame_address<'b>(b: &'b Builder<'b>, depth: u8) -> Value<'b> {
     b.annex().needs_frame_pointer = true;
-    match name.split('.').nth(1)? {
-        "frameaddress" => Some(frame),
-        "returnaddress" => Some((frame + 4).load(word)),
-        _ => None,
-    }
+    (0..depth).fold(b.node(node::FRAME_POINTER, Ty::I32, &[], 0), |frame, _| frame.load(Memory::new(Ty::I32, 4, 0)))
+}
+
+pub(crate) fn return_address<'b>(b: &'b Builder<'b>, depth: u8) -> Value<'b> {
+    (frame_address(b, depth) + 4).load(Memory::new(Ty::I32, 4, 0))
 }
 
 pub(crate) fn thread_local_address<'b>(b: &'b Builder<'b>, source: Source<'_>, variable: GlobalId) -> Value<'b> {

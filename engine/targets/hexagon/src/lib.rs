@@ -27,7 +27,7 @@ use std::ops::RangeInclusive;
 
 use litdiff_codegen::abi::{Convention, VarArgs, Variadic};
 use litdiff_codegen::dag::{Builder, Memory, Op, Value};
-use litdiff_codegen::mir::{BlockId, Class, Function, Inst, Machine, Opcode, Operand, UnitSet};
+use litdiff_codegen::mir::{Class, Function, Inst, Machine, Opcode, UnitSet};
 use litdiff_codegen::print::{Printer, Syntax};
 use litdiff_codegen::{Backend, Request, RequestError, Source, Target, Ty, Unsupported};
 use litdiff_ir::GlobalId;
@@ -46,10 +46,6 @@ struct Hexagon {
 }
 
 impl Backend for Hexagon {
-    fn machine(&self) -> &'static Machine {
-        &tables::MACHINE
-    }
-
     fn target<'a>(&'a self, source: Source<'a>) -> Result<Box<dyn Target + 'a>, Unsupported> {
         let (cpu, features) = self.request.for_function(source);
         let convention = abi::convention(self.request.triple.ends_with("musl"));
@@ -76,10 +72,6 @@ impl Target for Subtarget<'_> {
         Some(&self.convention)
     }
 
-    fn lower_intrinsic<'b>(&self, b: &'b Builder<'b>, name: &str, ty: Ty, args: &[Value<'b>]) -> Option<Value<'b>> {
-        abi::frame_of_caller(b, name, ty, args)
-    }
-
     fn start_variadic<'b>(&self, list: Value<'b>, unnamed: VarArgs<'b>) {
         match self.convention.variadic {
             Variadic::OnStack => list.store(unnamed.stack, Memory::new(Ty::I32, 4, 0)),
@@ -89,6 +81,18 @@ impl Target for Subtarget<'_> {
 
     fn next_variadic<'b>(&self, list: Value<'b>, ty: Ty) -> Option<Value<'b>> {
         (self.convention.variadic == Variadic::OnStack).then(|| litdiff_codegen::abi::next_in_memory(list, ty, 8))
+    }
+
+    fn frame_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        Some(abi::frame_address(b, depth))
+    }
+
+    fn return_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        Some(abi::return_address(b, depth))
+    }
+
+    fn thread_pointer(&self) -> Option<Op> {
+        Some(tables::node::THREAD_POINTER)
     }
 
     fn thread_local_address<'b>(&self, b: &'b Builder<'b>, variable: GlobalId) -> Option<Value<'b>> {
@@ -106,10 +110,6 @@ impl Target for Subtarget<'_> {
     /// Logic on predicates costs less than a second jump.
     fn splits_branch(&self, _tests: [Value<'_>; 2]) -> bool {
         false
-    }
-
-    fn has_absolute_jump_tables(&self) -> bool {
-        !self.source.is_pic
     }
 
     fn machine(&self) -> &'static Machine {
@@ -136,8 +136,8 @@ impl Target for Subtarget<'_> {
         UnitSet::of(&[finish::SCRATCH, reg::R29, reg::R30, reg::R31]) | self.features.reserved
     }
 
-    fn jump(&self, to: BlockId) -> Inst {
-        Inst::new(op::JUMP, [Operand::Block(to)])
+    fn jump(&self) -> Opcode {
+        op::JUMP
     }
 
     fn invert_branch(&self, inst: &mut Inst) -> bool {

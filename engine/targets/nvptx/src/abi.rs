@@ -5,8 +5,9 @@ use litdiff_codegen::{Call, Target, Ty, Unsupported};
 use litdiff_ir::{self as ir, Attr, AttrSet, InstKind, TypeId};
 
 use crate::signature::Slot;
+use crate::space::{GENERIC, GLOBAL, LOCAL, PARAM, from_generic, to_generic};
 use crate::tables::node;
-use crate::{GENERIC, GLOBAL, LOCAL, PARAM, Subtarget, from_generic, statement, text, to_generic};
+use crate::{Subtarget, statement, text};
 
 type Result<T> = std::result::Result<T, Unsupported>;
 

@@ -3,8 +3,9 @@
 use litdiff_codegen::Ty;
 use litdiff_codegen::dag::{Builder, Extension, Memory, Op, Value};
 
+use crate::space::{GENERIC, GLOBAL, from_generic};
 use crate::tables::node;
-use crate::{GENERIC, GLOBAL, Subtarget, from_generic, statement, text};
+use crate::{Subtarget, statement, text};
 
 /// The special registers that stay the same, with the bits that their values have.
 const SPECIAL: [(&str, u32); 19] = [

@@ -5,7 +5,8 @@ use litdiff_codegen::dag::{Cond, Expr, Extension, Memory, Op, OpInfo, Scope, Val
 use litdiff_codegen::legalize::{Action, Legality, Query};
 use litdiff_ir::Ordering;
 
-use crate::{CONSTANT, GENERIC, GLOBAL, LOCAL, PARAM, SHARED, Subtarget, print, statement, tables};
+use crate::space::{CONSTANT, GENERIC, GLOBAL, LOCAL, PARAM, SHARED};
+use crate::{Subtarget, print, statement, tables};
 
 const TYPES: [Ty; 7] = [Ty::I1, Ty::I16, Ty::I32, Ty::I64, Ty::F16, Ty::F32, Ty::F64];
 
@@ -51,13 +52,6 @@ impl Legality for Subtarget<'_> {
                 (short.zext(Ty::I32).unary(Op::Ctlz) - 16).assume_extended(Extension::Zero, 5).zext(e.ty)
             }
             (Op::Cttz | Op::CttzZeroUndef, &[value]) => ((value - 1) & !value).convert(Op::Ctpop, e.ty),
-            // The greatest number below one half, so that the sum does not round up where it must not.
-            (Op::FRound, &[value]) => {
-                let bits =
-                    if e.ty == Ty::F32 { 0.5f32.next_down().to_bits().into() } else { 0.5f64.next_down().to_bits() };
-                let half = e.builder.node(Op::FConstant, e.ty, &[], bits).binary(Op::FCopySign, value);
-                value.binary(Op::FAdd, half).unary(Op::FTrunc)
-            }
             _ => statement(e.builder, &self.fence(e.memory())),
         })
     }
@@ -128,7 +122,7 @@ impl Subtarget<'_> {
             FMinNum | FMaxNum => Action::legal_if(!is_half || sm >= 80),
             FMinimum | FMaximum => Action::legal_if(ty != Ty::F64 && sm >= 80),
             FDiv | FSqrt | FNeg | FAbs | FCopySign => Action::legal_if(!is_half),
-            FRound if !is_half => Action::Custom,
+            FRound if !is_half => Action::Expand,
             _ => Action::Expand,
         }
     }

@@ -15,8 +15,10 @@ mod print;
 mod processor;
 mod select;
 mod signature;
+mod space;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 mod tables {
     use crate::{print, select};
@@ -29,20 +31,14 @@ use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use litdiff_codegen::dag::{Base, Builder, Memory, Op, Value, Values};
-use litdiff_codegen::mir::{BlockId, Class, Function, Inst, Machine, Operand};
+use litdiff_codegen::mir::{Class, Function, Inst, Machine, Opcode};
 use litdiff_codegen::print::{DataPrinter, Printer, Syntax};
 use litdiff_codegen::{Backend, Call, Request, RequestError, Source, Target, Ty, Unsupported};
 use litdiff_ir::{self as ir, GlobalId, Ordering};
 
 use processor::Processor;
+use space::{CONSTANT, GENERIC, GLOBAL, LOCAL, PARAM, SHARED, from_generic, to_generic};
 use tables::{class, node, op};
-
-const GENERIC: u16 = 0;
-const GLOBAL: u16 = 1;
-const SHARED: u16 = 3;
-const CONSTANT: u16 = 4;
-const LOCAL: u16 = 5;
-const PARAM: u16 = 101;
 
 /// The back end for an `nvptx64` triple.
 pub fn backend(request: &Request) -> Result<Box<dyn Backend>, RequestError> {
@@ -56,10 +52,6 @@ pub fn backend(request: &Request) -> Result<Box<dyn Backend>, RequestError> {
 struct Nvptx(Processor);
 
 impl Backend for Nvptx {
-    fn machine(&self) -> &'static Machine {
-        &tables::MACHINE
-    }
-
     fn target<'a>(&'a self, source: Source<'a>) -> Result<Box<dyn Target + 'a>, Unsupported> {
         let is_kernel = signature::is_kernel(source.module, source.id);
         Ok(Box::new(Subtarget { source, processor: self.0, is_kernel, calls: Cell::new(0), frame: Cell::new(0) }))
@@ -193,8 +185,8 @@ impl Target for Subtarget<'_> {
         true
     }
 
-    fn jump(&self, to: BlockId) -> Inst {
-        Inst::new(op::BRA, [Operand::Block(to)])
+    fn jump(&self) -> Opcode {
+        op::BRA
     }
 
     fn invert_branch(&self, inst: &mut Inst) -> bool {
@@ -214,14 +206,6 @@ impl Target for Subtarget<'_> {
     fn print_function(&self, printer: &mut Printer<'_>) {
         print::function(printer, self.processor, self.frame.get());
     }
-}
-
-fn to_generic(address: Value<'_>, space: u16) -> Value<'_> {
-    address.builder().node(node::TO_GENERIC, Ty::I64, &[address], space.into())
-}
-
-fn from_generic(address: Value<'_>, space: u16) -> Value<'_> {
-    address.builder().node(node::FROM_GENERIC, Ty::I64, &[address], space.into())
 }
 
 /// An operand that is printed as it stands.

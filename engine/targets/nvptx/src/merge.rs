@@ -3,6 +3,7 @@
 use litdiff_codegen::dag::Memory;
 use litdiff_codegen::mir::{Function, Inst, Operand};
 
+use crate::space::GENERIC;
 use crate::tables::{MACHINE, doubled};
 
 /// How far apart the two may lie.
@@ -39,7 +40,7 @@ impl Access<'_> {
             let (spaces, are_symbols) =
                 ([self, &other].map(|access| access.memory.address_space), self.base.symbol().and(other.base.symbol()));
             other.memory.invariant
-                || spaces[0] != spaces[1] && !spaces.contains(&crate::GENERIC)
+                || spaces[0] != spaces[1] && !spaces.contains(&GENERIC)
                 || if self.base == other.base {
                     self.end() <= other.offset || other.end() <= self.offset
                 } else {

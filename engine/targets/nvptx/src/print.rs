@@ -6,8 +6,9 @@ use litdiff_codegen::mir::{Inst, Operand};
 use litdiff_codegen::print::Printer;
 
 use crate::processor::Processor;
+use crate::signature;
+use crate::space::{CONSTANT, GENERIC, GLOBAL, LOCAL, PARAM, SHARED};
 use crate::tables::class;
-use crate::{CONSTANT, GENERIC, GLOBAL, LOCAL, PARAM, SHARED, signature};
 
 pub(crate) fn function(p: &mut Printer<'_>, processor: Processor, frame: i64) {
     let Source { module, layouts, symbols, id, global, name, number, .. } = p.source;
@@ -59,7 +60,7 @@ pub(crate) fn float64(p: &mut Printer<'_>, o: &[Operand]) {
 /// With the letter of the type.
 pub(crate) fn comparison(p: &mut Printer<'_>, o: &[Operand]) {
     use Cond::*;
-    let cond = Cond::decode(o[0].imm().unwrap_or(0) as u64);
+    let cond = o[0].cond();
     p.text(match cond {
         Eq | FOEq | FUEq => "eq",
         Ne | FONe | FUNe => "ne",
@@ -91,7 +92,7 @@ pub(crate) fn space_name(space: u16) -> &'static str {
 }
 
 pub(crate) fn space(p: &mut Printer<'_>, o: &[Operand]) {
-    p.text(space_name(o[0].imm().unwrap_or(0) as u16));
+    p.text(space_name(o[0].number() as u16));
 }
 
 pub(crate) fn scope(scope: Scope) -> &'static str {
@@ -103,7 +104,7 @@ pub(crate) fn scope(scope: Scope) -> &'static str {
 }
 
 pub(crate) fn address(p: &mut Printer<'_>, o: &[Operand]) {
-    let offset = o[1].imm().unwrap_or(0) + o[0].symbol().map_or(0, |symbol| symbol.offset.into());
+    let offset = o[1].number() + o[0].symbol().map_or(0, |symbol| symbol.offset.into());
     p.text("[");
     p.operand(o[0].symbol().map_or(o[0], |symbol| Operand::Symbol(symbol.base.into())));
     if offset != 0 {
@@ -113,7 +114,7 @@ pub(crate) fn address(p: &mut Printer<'_>, o: &[Operand]) {
 }
 
 fn memory(o: &[Operand]) -> Memory {
-    Memory::decode(o[0].imm().unwrap_or(0) as u64)
+    Memory::decode(o[0].number() as u64)
 }
 
 /// Other threads see only these.

@@ -29,10 +29,10 @@ impl Processor {
                 Processor { sm, ptx, suffix: "" }
             }
         };
-        for feature in features.split(',').filter(|feature| !feature.is_empty()) {
-            let version = feature.trim_start_matches('+').strip_prefix("ptx").and_then(|digits| digits.parse().ok());
-            processor.ptx = processor.ptx.max(version.ok_or_else(|| RequestError::Feature(feature.into()))?);
-        }
+        litdiff_codegen::apply_features(features, |name, is_on| {
+            processor.ptx = processor.ptx.max(name.strip_prefix("ptx").filter(|_| is_on)?.parse().ok()?);
+            Some(())
+        })?;
         Ok(processor)
     }
 

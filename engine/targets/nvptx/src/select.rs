@@ -6,7 +6,7 @@ use litdiff_codegen::select::Matched;
 use litdiff_codegen::select::tables::{Piece, Pieces};
 use smallvec::smallvec;
 
-use crate::PARAM;
+use crate::space::PARAM;
 
 pub(crate) fn any(value: Matched<'_>, _: Matched<'_>) -> Option<Pieces> {
     let is_literal = matches!(value.op(), Op::Constant | Op::FConstant) && value.ty() != Ty::F16;

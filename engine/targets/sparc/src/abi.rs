@@ -1,7 +1,7 @@
-//! The two calling conventions, the library for `fp128`, and thread-local variables.
+//! The two calling conventions, the frames of callers, and thread-local variables.
 
-use litdiff_codegen::abi::{Convention, Registers, ResultPointer, SaveArea, Variadic, Wide, call_runtime};
-use litdiff_codegen::dag::{Base, Builder, Cond, Memory, StackObject, Value};
+use litdiff_codegen::abi::{Convention, Registers, ResultPointer, SaveArea, Variadic, Wide};
+use litdiff_codegen::dag::{Base, Builder, Memory, StackObject, Value};
 use litdiff_codegen::mir::Unit;
 use litdiff_codegen::{Source, Ty};
 use litdiff_ir::{GlobalId, TlsModel};
@@ -48,66 +48,35 @@ pub(crate) fn convention(features: Features) -> Convention {
     }
 }
 
-/// Calls the ABI's own function in place of one of the usual runtime library on `fp128`, if `name` is such a one.
-pub(crate) fn call_for_quads<'b>(
-    convention: &Convention,
-    name: &str,
-    result: Ty,
-    args: &[Value<'b>],
-) -> Option<Value<'b>> {
-    let (b, name) = (args.first()?.builder(), name.strip_prefix("__")?);
-    let is_64_bit = convention.shadows_stack;
-    let letters = |mode: &str, is_unsigned: bool| {
-        let names = [("sf", "s"), ("df", "d"), ("si", "i"), ("di", if is_64_bit { "x" } else { "ll" })];
-        let (_, letters) = names.into_iter().find(|row| row.0 == mode)?;
-        Some(if !is_unsigned {
-            letters.into()
-        } else if letters == "i" && !is_64_bit {
-            "u".into()
-        } else {
-            format!("u{letters}")
-        })
-    };
-    let between = |start: &str, end: &str| name.strip_prefix(start)?.strip_suffix(end);
-    let to_quad = [("extend", "tf2", false), ("floatun", "tf", true), ("float", "tf", false)].into_iter();
-    let from_quad = [("trunctf", "2", false), ("fixunstf", "", true), ("fixtf", "", false)].into_iter();
-    let convert = |(start, end, is_unsigned)| letters(between(start, end)?, is_unsigned);
-    let relation = between("", "tf2").filter(|name| matches!(*name, "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "unord"));
-    let own = (between("", "tf3").map(String::from))
-        .or_else(|| relation.map(|_| "cmp".into()))
-        .or_else(|| to_quad.filter_map(convert).map(|from| format!("{from}toq")).next())
-        .or_else(|| from_quad.filter_map(convert).map(|to| format!("qto{to}")).next())?;
-    let value = if is_64_bit {
-        call_by_reference(convention, &own, result, args)
-    } else {
-        call_runtime(b, convention, &format!("_Q_{own}"), result, args)
-    };
-    // It gives 0 for equal, 1 for less, 2 for greater and 3 for unordered. The usual functions give a sign.
-    Some(match relation {
-        None | Some("eq" | "ne") => value,
-        Some("unord") => value.compare(Cond::Eq, 3).zext(result),
-        Some("lt" | "le") => value.compare(Cond::Eq, 1).select(value.like(-1), value),
-        Some(_) => (value & 1).compare(Cond::Ne, 0).select(value.like(-1), value),
-    })
+pub(crate) fn frame_address<'b>(b: &'b Builder<'b>, features: Features, depth: u8) -> Value<'b> {
+    expose_windows(b, depth);
+    biased_frame(b, features, depth) + features.bias()
 }
 
-/// The 64-bit library takes the addresses of its result and of its operands.
-fn call_by_reference<'b>(convention: &Convention, name: &str, result: Ty, args: &[Value<'b>]) -> Value<'b> {
-    let (b, memory) = (args[0].builder(), Memory::new(Ty::F128, 16, 0));
-    let place = (result == Ty::F128).then(|| b.stack_temporary(16, 16));
-    let pass = |&arg: &Value<'b>| match arg.ty() {
-        Ty::F128 => {
-            let copy = b.stack_temporary(16, 16);
-            copy.store(arg, memory);
-            copy
-        }
-        Ty::I32 if name.starts_with('u') => arg.zext(Ty::I64),
-        Ty::I32 => arg.sext(Ty::I64),
-        _ => arg,
-    };
-    let args: Vec<_> = place.into_iter().chain(args.iter().map(pass)).collect();
-    let value = call_runtime(b, convention, &format!("_Qp_{name}"), place.map_or(result, |_| Ty::VOID), &args);
-    place.map_or(value, |place| place.load(memory))
+pub(crate) fn return_address<'b>(b: &'b Builder<'b>, features: Features, depth: u8) -> Value<'b> {
+    expose_windows(b, depth);
+    match depth {
+        0 => b.node(node::RETURN_ADDRESS, features.word(), &[], 0),
+        _ => saved_word(biased_frame(b, features, depth - 1), features, 15),
+    }
+}
+
+/// Gives the function a window of its own, and puts those of its callers in memory if they are to be read.
+fn expose_windows<'b>(b: &'b Builder<'b>, depth: u8) {
+    b.annex().needs_frame_pointer = true;
+    if depth > 0 {
+        b.node(node::FLUSH_WINDOWS, Ty::VOID, &[], 0);
+    }
+}
+
+fn biased_frame<'b>(b: &'b Builder<'b>, features: Features, depth: u8) -> Value<'b> {
+    (0..depth).fold(b.node(node::FRAME_POINTER, features.word(), &[], 0), |frame, _| saved_word(frame, features, 14))
+}
+
+/// A caller's `%i6` and `%i7` are words 14 and 15 of its saved window.
+fn saved_word(frame: Value<'_>, features: Features, index: u32) -> Value<'_> {
+    let word = features.word();
+    (frame + (features.bias() + i64::from(index * word.bytes()))).load(Memory::new(word, word.bytes().into(), 0))
 }
 
 pub(crate) fn thread_local_address<'b>(
@@ -125,30 +94,4 @@ pub(crate) fn thread_local_address<'b>(
             node::GENERAL_DYNAMIC
         }
     })
-}
-
-/// `llvm.frameaddress` and `llvm.returnaddress`. A caller's `%i6` and `%i7` are the last words of its saved window.
-pub(crate) fn frame_of_caller<'b>(
-    b: &'b Builder<'b>,
-    features: Features,
-    name: &str,
-    ty: Ty,
-    args: &[Value<'b>],
-) -> Option<Value<'b>> {
-    let ([depth], true) = (args, ty == features.word()) else { return None };
-    let depth = depth.unsigned_constant().filter(|&depth| depth < 256)?;
-    b.annex().needs_frame_pointer = true;
-    if depth > 0 {
-        b.node(node::FLUSH_WINDOWS, Ty::VOID, &[], 0);
-    }
-    let saved = |frame: Value<'b>, word: u32| {
-        (frame + (features.bias() + i64::from(word * ty.bytes()))).load(Memory::new(ty, ty.bytes().into(), 0))
-    };
-    let frame = |depth| (0..depth).fold(b.node(node::FRAME_POINTER, ty, &[], 0), |frame, _| saved(frame, 14));
-    match name.split('.').nth(1)? {
-        "frameaddress" => Some(frame(depth) + features.bias()),
-        "returnaddress" if depth == 0 => Some(b.node(node::RETURN_ADDRESS, ty, &[], 0)),
-        "returnaddress" => Some(saved(frame(depth - 1), 15)),
-        _ => None,
-    }
 }

@@ -5,7 +5,7 @@ use litdiff_codegen::legalize::{Action, Legality, Query};
 use litdiff_codegen::{Ty, abi};
 
 use crate::Subtarget;
-use crate::abi::call_for_quads;
+use crate::quads::call_for_quads;
 use crate::tables::{self, node};
 
 impl Legality for Subtarget<'_> {

@@ -10,6 +10,7 @@ mod features;
 mod finish;
 mod legality;
 mod print;
+mod quads;
 mod select;
 #[cfg(test)]
 mod tests;
@@ -25,7 +26,7 @@ use std::ops::RangeInclusive;
 
 use litdiff_codegen::abi::{Convention, VarArgs};
 use litdiff_codegen::dag::{Builder, Cond, Memory, Op, Value};
-use litdiff_codegen::mir::{BlockId, Class, Function, Inst, Machine, Operand, UnitSet};
+use litdiff_codegen::mir::{Class, Function, Inst, Machine, Opcode, Operand, UnitSet};
 use litdiff_codegen::print::{Printer, Syntax};
 use litdiff_codegen::{Backend, Request, RequestError, Source, Target, Ty, Unsupported};
 use litdiff_ir::GlobalId;
@@ -46,10 +47,6 @@ struct Sparc {
 }
 
 impl Backend for Sparc {
-    fn machine(&self) -> &'static Machine {
-        &tables::MACHINE
-    }
-
     fn target<'a>(&'a self, source: Source<'a>) -> Result<Box<dyn Target + 'a>, Unsupported> {
         let (cpu, features) = self.request.for_function(source);
         let mut features = Features::new(self.is_64_bit, cpu, features)?;
@@ -78,16 +75,20 @@ impl Target for Subtarget<'_> {
         Some(&self.convention)
     }
 
-    fn lower_intrinsic<'b>(&self, b: &'b Builder<'b>, name: &str, ty: Ty, args: &[Value<'b>]) -> Option<Value<'b>> {
-        abi::frame_of_caller(b, self.features, name, ty, args)
-    }
-
     fn start_variadic<'b>(&self, list: Value<'b>, unnamed: VarArgs<'b>) {
         list.store(unnamed.stack, Memory::new(list.ty(), list.ty().bytes().into(), 0));
     }
 
     fn next_variadic<'b>(&self, list: Value<'b>, ty: Ty) -> Option<Value<'b>> {
         Some(litdiff_codegen::abi::next_in_memory(list, ty, if self.features.is_64_bit { 16 } else { 4 }))
+    }
+
+    fn frame_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        Some(abi::frame_address(b, self.features, depth))
+    }
+
+    fn return_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        Some(abi::return_address(b, self.features, depth))
     }
 
     fn thread_local_address<'b>(&self, b: &'b Builder<'b>, variable: GlobalId) -> Option<Value<'b>> {
@@ -105,10 +106,6 @@ impl Target for Subtarget<'_> {
 
     fn orders_atomic(&self, _memory: Memory) -> bool {
         false
-    }
-
-    fn has_absolute_jump_tables(&self) -> bool {
-        !self.source.is_pic
     }
 
     fn machine(&self) -> &'static Machine {
@@ -143,8 +140,8 @@ impl Target for Subtarget<'_> {
         always | UnitSet::of(got) | self.features.reserved
     }
 
-    fn jump(&self, to: BlockId) -> Inst {
-        Inst::new(op::BA, [Operand::Block(to)])
+    fn jump(&self) -> Opcode {
+        op::BA
     }
 
     fn invert_branch(&self, inst: &mut Inst) -> bool {

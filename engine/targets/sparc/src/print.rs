@@ -6,7 +6,7 @@ use litdiff_codegen::print::Printer;
 
 pub(crate) fn condition(p: &mut Printer<'_>, o: &[Operand]) {
     use Cond::*;
-    p.text(match Cond::decode(o[0].imm().unwrap_or(0) as u64) {
+    p.text(match o[0].cond() {
         Eq | FOEq => "e",
         Ne | FUNe => "ne",
         Lt | FOLt => "l",
@@ -56,7 +56,7 @@ pub(crate) fn address(p: &mut Printer<'_>, o: &[Operand]) {
 }
 
 pub(crate) fn prefetch(p: &mut Printer<'_>, o: &[Operand]) {
-    let hint = o[0].imm().unwrap_or(0);
+    let hint = o[0].number();
     p.text(
         [["#n_reads", "#one_read"], ["#n_writes", "#one_write"]][usize::from(hint & 4 != 0)]
             [usize::from(hint & 3 == 0)],

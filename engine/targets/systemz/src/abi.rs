@@ -83,6 +83,15 @@ pub(crate) fn symbol_address<'b>(b: &'b Builder<'b>, source: Source<'_>, symbol:
     }
 }
 
+pub(crate) fn frame_address<'b>(b: &'b Builder<'b>) -> Value<'b> {
+    let incoming = b.annex().add_to_stack(StackObject::Incoming);
+    b.address(incoming) - SAVE_AREA
+}
+
+pub(crate) fn return_address<'b>(b: &'b Builder<'b>) -> Value<'b> {
+    b.node(Op::Argument, Ty::I64, &[], R14.0.into())
+}
+
 pub(crate) fn thread_local_address<'b>(b: &'b Builder<'b>, source: Source<'_>, variable: GlobalId) -> Value<'b> {
     let model = match source.thread_local_model(variable) {
         TlsModel::LocalExec => node::LOCAL_EXEC,
@@ -90,18 +99,4 @@ pub(crate) fn thread_local_address<'b>(b: &'b Builder<'b>, source: Source<'_>, v
         _ => node::GENERAL_DYNAMIC,
     };
     leaf(b, model, Base::Global(variable)) + b.node(node::THREAD_POINTER, Ty::I64, &[], 0)
-}
-
-/// Without a back chain, only this function's own frame can be found.
-pub(crate) fn intrinsic<'b>(b: &'b Builder<'b>, name: &str, args: &[Value<'b>]) -> Option<Value<'b>> {
-    match (name.trim_end_matches(".p0"), args) {
-        ("llvm.thread.pointer", []) => Some(b.node(node::THREAD_POINTER, Ty::I64, &[], 0)),
-        (_, [depth]) if depth.constant() != Some(0) => None,
-        ("llvm.returnaddress", [_]) => Some(b.node(Op::Argument, Ty::I64, &[], R14.0.into())),
-        ("llvm.frameaddress", [_]) => {
-            let incoming = b.annex().add_to_stack(StackObject::Incoming);
-            Some(b.address(incoming) - SAVE_AREA)
-        }
-        _ => None,
-    }
 }

@@ -27,7 +27,7 @@ pub(crate) fn mask(cond: Cond) -> u8 {
 }
 
 pub(crate) fn inverse(cond: Operand) -> Operand {
-    Operand::Imm(Cond::decode(cond.imm().unwrap_or(0) as u64).inverse() as i64)
+    cond.cond().inverse().into()
 }
 
 pub(crate) fn lower<'b>(e: Expr<'_, 'b>) -> Value<'b> {

@@ -5,7 +5,8 @@ use litdiff_codegen::mir::{Function, Inst, Opcode, Operand};
 
 use crate::features::{Facility, Features};
 use crate::select::is_displacement;
-use crate::tables::{MACHINE, is_long, long_form, op::*};
+use crate::tables::op::*;
+use crate::tables::{MACHINE, is_long, long_form};
 
 /// How many instructions back a load is looked for.
 const WINDOW: usize = 16;

@@ -34,7 +34,7 @@ use std::ops::RangeInclusive;
 
 use litdiff_codegen::abi::{Convention, VarArgs};
 use litdiff_codegen::dag::{Builder, Cond, Memory, Op, Value};
-use litdiff_codegen::mir::{BlockId, Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
+use litdiff_codegen::mir::{Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
 use litdiff_codegen::print::Printer;
 use litdiff_codegen::select::Emitter;
 use litdiff_codegen::{Backend, Request, RequestError, Source, Target, Ty, Unsupported};
@@ -44,7 +44,7 @@ use features::{Facility, Features};
 use tables::{class, op, reg};
 
 /// Attributes that ask for another frame or another ABI.
-const REFUSED_ATTRIBUTES: [&str; 5] = ["backchain", "packed-stack", "probe-stack", "fentry-call", "use-soft-float"];
+const REFUSED_ATTRIBUTES: [&str; 3] = ["backchain", "packed-stack", "use-soft-float"];
 
 /// The back end for a triple that starts with `s390x` or `systemz`.
 pub fn backend(request: &Request) -> Result<Box<dyn Backend>, RequestError> {
@@ -58,10 +58,6 @@ pub fn backend(request: &Request) -> Result<Box<dyn Backend>, RequestError> {
 struct SystemZ(Request);
 
 impl Backend for SystemZ {
-    fn machine(&self) -> &'static Machine {
-        &tables::MACHINE
-    }
-
     fn target<'a>(&'a self, source: Source<'a>) -> Result<Box<dyn Target + 'a>, Unsupported> {
         let is_set = |name: &&str| source.attributes().string(name).is_some_and(|value| value != "false");
         if let Some(name) = REFUSED_ATTRIBUTES.into_iter().find(is_set) {
@@ -88,16 +84,25 @@ impl Target for Subtarget<'_> {
         Some(&self.convention)
     }
 
-    fn lower_intrinsic<'b>(&self, b: &'b Builder<'b>, name: &str, ty: Ty, args: &[Value<'b>]) -> Option<Value<'b>> {
-        abi::intrinsic(b, name, args).filter(|value| value.ty() == ty)
-    }
-
     fn start_variadic<'b>(&self, list: Value<'b>, unnamed: VarArgs<'b>) {
         abi::start_variadic(list, unnamed);
     }
 
     fn next_variadic<'b>(&self, list: Value<'b>, ty: Ty) -> Option<Value<'b>> {
         abi::next_variadic(list, ty)
+    }
+
+    fn frame_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        // Without a back chain, only this function's own frame can be found.
+        (depth == 0).then(|| abi::frame_address(b))
+    }
+
+    fn return_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        (depth == 0).then(|| abi::return_address(b))
+    }
+
+    fn thread_pointer(&self) -> Option<Op> {
+        Some(tables::node::THREAD_POINTER)
     }
 
     fn thread_local_address<'b>(&self, b: &'b Builder<'b>, variable: GlobalId) -> Option<Value<'b>> {
@@ -124,10 +129,6 @@ impl Target for Subtarget<'_> {
 
     fn fences_sequential_stores(&self) -> bool {
         true
-    }
-
-    fn has_absolute_jump_tables(&self) -> bool {
-        !self.source.is_pic
     }
 
     fn machine(&self) -> &'static Machine {
@@ -164,8 +165,8 @@ impl Target for Subtarget<'_> {
         UnitSet::of(if function.annex.needs_frame_pointer { &[reg::R11, reg::R15] } else { &[reg::R15] })
     }
 
-    fn jump(&self, to: BlockId) -> Inst {
-        Inst::new(op::J, [Operand::Block(to)])
+    fn jump(&self) -> Opcode {
+        op::J
     }
 
     fn invert_branch(&self, inst: &mut Inst) -> bool {

@@ -1,6 +1,5 @@
 //! Operands. Each function gets the operands from its own on.
 
-use litdiff_codegen::dag::Cond;
 use litdiff_codegen::mir::Operand;
 use litdiff_codegen::print::Printer;
 
@@ -8,7 +7,7 @@ use crate::condition::mask;
 
 pub(crate) fn condition(p: &mut Printer<'_>, o: &[Operand]) {
     let names = ["o", "h", "nle", "l", "nhe", "lh", "ne", "e", "nlh", "he", "nl", "le", "nh", "no"];
-    p.text(names[usize::from(mask(Cond::decode(o[0].imm().unwrap_or(0) as u64))) - 1]);
+    p.text(names[usize::from(mask(o[0].cond())) - 1]);
 }
 
 /// A displacement, and in parentheses what is there of a length or an index, and of a base.

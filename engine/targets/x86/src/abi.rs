@@ -93,32 +93,32 @@ pub(crate) fn symbol_address<'b>(e: Expr<'_, 'b>, source: Source<'_>) -> Option<
     }
 }
 
+/// Where the frame so many calls up starts: with its caller's frame pointer, and then the return address.
+fn frame<'b>(b: &'b Builder<'b>, depth: u8) -> Value<'b> {
+    b.annex().needs_frame_pointer |= depth > 0;
+    let top = b.annex().add_to_stack(StackObject::Incoming);
+    (0..depth).fold(b.address(top) + -16, |frame, _| frame.load(Memory::new(Ty::I64, 8, 0)))
+}
+
+pub(crate) fn frame_address<'b>(b: &'b Builder<'b>, depth: u8) -> Value<'b> {
+    b.annex().needs_frame_pointer = true;
+    frame(b, depth)
+}
+
+pub(crate) fn return_slot<'b>(b: &'b Builder<'b>, depth: u8) -> Value<'b> {
+    frame(b, depth) + 8
+}
+
+pub(crate) fn return_address<'b>(b: &'b Builder<'b>, depth: u8) -> Value<'b> {
+    return_slot(b, depth).load(Memory::new(Ty::I64, 8, 0))
+}
+
 pub(crate) fn thread_local_address<'b>(b: &'b Builder<'b>, source: Source<'_>, variable: GlobalId) -> Value<'b> {
     let leaf = |op| b.node(op, Ty::I64, &[], Symbol::from(Base::Global(variable)).encode());
-    let is_program = !source.is_pic || source.module.flag("PIE Level").is_some();
-    let offset = match source.module.globals[variable].thread_local {
-        Some(TlsModel::LocalExec) => node::TLS_OFFSET,
-        _ if is_program && source.is_direct(Base::Global(variable)) => node::TLS_OFFSET,
-        model if is_program || model == Some(TlsModel::InitialExec) => node::TLS_OFFSET_IN_GOT,
+    let offset = match source.thread_local_model(variable) {
+        TlsModel::LocalExec => node::TLS_OFFSET,
+        TlsModel::InitialExec => node::TLS_OFFSET_IN_GOT,
         _ => return leaf(node::TLS_BY_CALL),
     };
     b.node(node::THREAD_POINTER, Ty::I64, &[], 0) + leaf(offset)
-}
-
-/// The intrinsics that read the frames. Each frame starts with the caller's frame pointer and the return address.
-pub(crate) fn frame_intrinsic<'b>(b: &'b Builder<'b>, name: &str, args: &[Value<'b>]) -> Option<Value<'b>> {
-    let word = Memory::new(Ty::I64, 8, 0);
-    let frame = |needs_pointer: bool| {
-        let depth = args.first().map_or(Some(0), |depth| depth.unsigned_constant()).filter(|&depth| depth < 1024)?;
-        b.annex().needs_frame_pointer |= needs_pointer || depth > 0;
-        let top = b.annex().add_to_stack(StackObject::Incoming);
-        Some((0..depth).fold(b.address(top) + -16, |frame, _| frame.load(word)))
-    };
-    match name.trim_end_matches(".p0") {
-        "llvm.frameaddress" => frame(true),
-        "llvm.returnaddress" => Some((frame(false)? + 8).load(word)),
-        "llvm.addressofreturnaddress" => Some(frame(false)? + 8),
-        "llvm.thread.pointer" => Some(b.node(node::THREAD_POINTER, Ty::I64, &[], 0)),
-        _ => None,
-    }
 }

@@ -120,10 +120,10 @@ impl Features {
     /// `switches` is a list such as `+avx2,-fma`, in which a plus is optional.
     pub(crate) fn new(processor: &str, switches: &str) -> Result<Features, RequestError> {
         let name = if processor.is_empty() { "generic" } else { processor };
-        let base = Features::of_processor(name).ok_or_else(|| RequestError::Processor(name.into()))?;
-        let mut switches = switches.split(',').filter(|switch| !switch.is_empty());
-        let features = switches
-            .try_fold(base, |set, switch| set.switched(switch).ok_or_else(|| RequestError::Feature(switch.into())))?;
+        let mut features = Features::of_processor(name).ok_or_else(|| RequestError::Processor(name.into()))?;
+        litdiff_codegen::apply_features(switches, |name, is_on| {
+            features.switched(name, is_on).map(|set| features = set)
+        })?;
         // Without it, floats would be on the x87's stack.
         if !features.has(Features::SSE2) && !features.has(Features::SOFT_FLOAT) {
             return Err(RequestError::Feature("-sse2".into()));
@@ -134,12 +134,11 @@ impl Features {
     fn of_processor(name: &str) -> Option<Features> {
         let (older, added, _) = PROCESSORS.iter().find(|(_, _, names)| is_among(names, name))?;
         let base = if older.is_empty() { Features(0) } else { Features::of_processor(older)? };
-        added.split(' ').try_fold(base, Features::switched)
+        added.split(' ').try_fold(base, |set, name| set.switched(name, true))
     }
 
     /// Turning a feature off turns off all that imply it.
-    fn switched(self, switch: &str) -> Option<Features> {
-        let (name, is_on) = (switch.strip_prefix(['+', '-']).unwrap_or(switch), !switch.starts_with('-'));
+    fn switched(self, name: &str, is_on: bool) -> Option<Features> {
         if let Some(&(_, feature)) = NAMED.iter().find(|(known, _)| *known == name) {
             let dependents = NAMED.iter().zip(0..).filter(|((_, other), _)| other.has(feature));
             return Some(if is_on {
@@ -149,7 +148,9 @@ impl Features {
             });
         }
         match UNUSED.iter().find(|(_, names)| is_among(names, name)) {
-            Some((implied, _)) if is_on => implied.split_ascii_whitespace().try_fold(self, Features::switched),
+            Some((implied, _)) if is_on => {
+                implied.split_ascii_whitespace().try_fold(self, |set, name| set.switched(name, true))
+            }
             Some(_) => Some(self),
             None if is_among(REFUSED, name) => (!is_on).then_some(self),
             None => UNUSED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)).then_some(self),

@@ -159,9 +159,8 @@ impl Subtarget {
             FAdd | FSub | FMul | FDiv | FSqrt | FNeg | FAbs | FCompareFlags => Legal,
             Fma => legal_or(self.has(Features::FMA), Expand),
             FCopySign | FMinNum | FMaxNum | FMinimum | FMaximum => Custom,
-            FFloor | FCeil | FTrunc | FRound | FRoundEven | FRint | FNearbyInt => {
-                custom_or_expand(self.has(Features::SSE41))
-            }
+            FRound => Expand,
+            FFloor | FCeil | FTrunc | FRoundEven | FRint | FNearbyInt => custom_or_expand(self.has(Features::SSE41)),
             FSetCC if !ty.is_vector() => match Cond::decode(imm) {
                 Cond::FOLt | Cond::FOLe | Cond::FUGt | Cond::FUGe => Custom,
                 _ => Flags,

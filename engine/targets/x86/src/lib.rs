@@ -13,6 +13,7 @@ mod finish;
 mod fuse;
 mod legality;
 mod lower;
+mod memory;
 mod print;
 mod select;
 mod shuffle;
@@ -24,7 +25,7 @@ use std::sync::OnceLock;
 
 use litdiff_codegen::abi::{Convention, VarArgs};
 use litdiff_codegen::dag::{Builder, Cond, Memory, Op, Value};
-use litdiff_codegen::mir::{BlockId, Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
+use litdiff_codegen::mir::{Class, Function, Inst, Machine, Opcode, Operand, Reg, UnitSet};
 use litdiff_codegen::print::Printer;
 use litdiff_codegen::select::Emitter;
 use litdiff_codegen::{Backend, Request, RequestError, Source, Target, Ty, Unsupported};
@@ -36,11 +37,11 @@ mod tables {
     use litdiff_codegen::ty::sign_extend;
     use litdiff_ir::Ordering;
 
-    use crate::address::{
-        address, aligned_memory, broadcast, is_absolute, is_aligned, lane_in_memory, low_lanes_in_memory, memory, sum,
-        with_sign_mask,
-    };
+    use crate::address::{address, is_absolute, sum};
     use crate::features::Features;
+    use crate::memory::{
+        aligned_memory, broadcast, is_aligned, lane_in_memory, low_lanes_in_memory, memory, with_sign_mask,
+    };
     use crate::print::{
         print_address, print_callee, print_condition, print_destination, print_float_condition,
         print_integer_condition, print_low_byte, print_number,
@@ -78,10 +79,6 @@ struct X86 {
 }
 
 impl Backend for X86 {
-    fn machine(&self) -> &'static Machine {
-        &tables::MACHINE
-    }
-
     fn print_notes(&self, module: &Module, out: &mut String) {
         out.extend(finish::property_note(module));
     }
@@ -122,16 +119,29 @@ impl Target for X86Target<'_> {
         Some(&self.convention)
     }
 
-    fn lower_intrinsic<'b>(&self, b: &'b Builder<'b>, name: &str, ty: Ty, args: &[Value<'b>]) -> Option<Value<'b>> {
-        abi::frame_intrinsic(b, name, args).filter(|value| value.ty() == ty)
-    }
-
     fn start_variadic<'b>(&self, list: Value<'b>, unnamed: VarArgs<'b>) {
         abi::start_variadic(list, unnamed);
     }
 
     fn next_variadic<'b>(&self, list: Value<'b>, ty: Ty) -> Option<Value<'b>> {
         abi::next_variadic(&self.convention, list, ty)
+    }
+
+    fn lower_intrinsic<'b>(&self, b: &'b Builder<'b>, name: &str, ty: Ty, _args: &[Value<'b>]) -> Option<Value<'b>> {
+        (litdiff_ir::has_base_name(name, "llvm.addressofreturnaddress") && ty == Ty::I64)
+            .then(|| abi::return_slot(b, 0))
+    }
+
+    fn frame_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        Some(abi::frame_address(b, depth))
+    }
+
+    fn return_address<'b>(&self, b: &'b Builder<'b>, depth: u8) -> Option<Value<'b>> {
+        Some(abi::return_address(b, depth))
+    }
+
+    fn thread_pointer(&self) -> Option<Op> {
+        Some(tables::node::THREAD_POINTER)
     }
 
     fn thread_local_address<'b>(&self, b: &'b Builder<'b>, variable: GlobalId) -> Option<Value<'b>> {
@@ -144,10 +154,6 @@ impl Target for X86Target<'_> {
             Op::AtomicAnd | Op::AtomicOr | Op::AtomicXor => !is_result_used,
             _ => false,
         }
-    }
-
-    fn has_absolute_jump_tables(&self) -> bool {
-        !self.source.is_pic
     }
 
     fn machine(&self) -> &'static Machine {
@@ -185,8 +191,8 @@ impl Target for X86Target<'_> {
         UnitSet::of(if function.annex.needs_frame_pointer { &[reg::RSP, reg::RBP] } else { &[reg::RSP] })
     }
 
-    fn jump(&self, to: BlockId) -> Inst {
-        Inst::new(op::JMP, [Operand::Block(to)])
+    fn jump(&self) -> Opcode {
+        op::JMP
     }
 
     fn invert_branch(&self, inst: &mut Inst) -> bool {

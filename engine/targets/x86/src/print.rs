@@ -68,7 +68,7 @@ pub(crate) fn print_destination(printer: &mut Printer<'_>, operands: &[Operand])
 }
 
 fn condition(operands: &[Operand]) -> Cond {
-    Cond::decode(operands[0].imm().unwrap_or(0) as u64)
+    operands[0].cond()
 }
 
 /// A compare of floats sets the flags as one of unsigned integers does, and all three of them if it is unordered.

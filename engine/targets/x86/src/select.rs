@@ -1,7 +1,7 @@
 //! The operands of patterns that are no addresses.
 
 use litdiff_codegen::dag::{Base, Cond, Op, Symbol};
-use litdiff_codegen::mir::{Inst, Operand, Reg};
+use litdiff_codegen::mir::{Inst, Reg};
 use litdiff_codegen::select::tables::{Piece, Pieces};
 use litdiff_codegen::select::{Emitter, Matched};
 use litdiff_ir::Attr;
@@ -96,6 +96,6 @@ pub(crate) fn condition(inst: &Inst) -> Option<Cond> {
 /// Whether it has a condition.
 pub(crate) fn change_condition(inst: &mut Inst, change: impl FnOnce(Cond) -> Cond) -> bool {
     let (Some(cond), Some(last)) = (condition(inst), inst.operands.last_mut()) else { return false };
-    *last = Operand::Imm(change(cond) as i64);
+    *last = change(cond).into();
     true
 }

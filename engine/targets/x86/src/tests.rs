@@ -1,15 +1,9 @@
-use litdiff_codegen::{Request, RequestError, Source, Symbols, Ty, legal_but_unselectable};
-use litdiff_ir::{DataLayout, Layouts, Module};
+use litdiff_codegen::{Request, RequestError};
 
 use crate::features::Features;
 
 fn unselectable(features: &str) -> Vec<String> {
-    let module = &Module::read("define void @f() { ret void }").unwrap();
-    let layouts = &Layouts::new(DataLayout::for_triple("x86_64").unwrap(), &module.types);
-    let (symbols, id) = (&Symbols::new(module, false), module.find_global("f").unwrap());
-    let request = Request { triple: "x86_64".into(), features: features.into(), ..Request::default() };
-    let backend = crate::backend(&request).unwrap();
-    legal_but_unselectable(&*backend.target(Source::new(module, layouts, symbols, id).unwrap()).unwrap(), Ty::I64)
+    litdiff_codegen::audit(crate::backend, "x86_64", "", features)
 }
 
 #[test]

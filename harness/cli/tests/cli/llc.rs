@@ -107,3 +107,48 @@ fn patterns_that_no_test_selects_are_listed() {
         suite.test(&["--unused-patterns"]).expect(0, &["never selected", "td/Scalar.td:", "(smax i32:$x, i32:$y)"]);
     assert_eq!(done.text.matches("(smin i32:$x, i32:$y)").count(), 1, "only the vector one is left");
 }
+
+#[test]
+fn x86_has_all_the_names_that_llc_gives_it() {
+    let first = llc(&chain(0, 2), &["-mtriple=x86_64"]).expect(0, &["imull"]);
+    for flag in ["-march=x86-64", "-mtriple=amd64-unknown-freebsd"] {
+        assert_eq!(llc(&chain(0, 2), &[flag]).text, first.text, "{flag}");
+    }
+}
+
+#[test]
+fn what_the_output_would_leave_out_is_refused() {
+    let with = |attribute: &str, bytes: u32| {
+        let body = format!("%room = alloca [{bytes} x i8]\n store ptr %room, ptr %p\n ret void");
+        llc(&format!("define void @f(ptr %p) {attribute} {{\n{body}\n}}"), &["-mtriple=x86_64"])
+    };
+    with("\"split-stack\"", 8).expect(1, &["unsupported in @f: the attribute `split-stack`"]);
+    with("\"zero-call-used-regs\"=\"all\"", 8).expect(1, &["`zero-call-used-regs`"]);
+    with("\"zero-call-used-regs\"=\"skip\" \"patchable-function-entry\"=\"0\"", 8).expect(0, &["retq"]);
+    with("fn_ret_thunk_extern", 8).expect(1, &["a return thunk"]);
+    with("\"probe-stack\"=\"inline-asm\"", 4000).expect(0, &["retq"]);
+    with("\"probe-stack\"=\"inline-asm\"", 5000).expect(1, &["`probe-stack`"]);
+    llc("\nmodule asm \"nop\"", &["-mtriple=x86_64"]).expect(1, &["in.ll:2:8: error: unsupported: module assembly"]);
+}
+
+#[test]
+fn nested_inlining_does_not_multiply() {
+    let level = |n: u32| {
+        let calls = format!("call void @f{}(ptr %p)\n", n + 1).repeat(150);
+        format!("define void @f{n}(ptr %p) alwaysinline {{\n{calls}ret void\n}}\n")
+    };
+    let last = "define void @f4(ptr %p) alwaysinline {\n store volatile i32 0, ptr %p\n ret void\n}";
+    let module = (0..4).map(level).collect::<String>() + last;
+    let text = llc(&module, &["-mtriple=amdgcn", "-mcpu=gfx900"]).expect(0, &[]).text;
+    assert_eq!(text.matches("s_swappc_b64").count(), 2 * 150, "only the two outer functions call");
+}
+
+#[test]
+fn a_variable_cannot_take_the_name_of_a_block() {
+    let module = |name: &str| {
+        format!("@{name} = private global ptr blockaddress(@f, %b)\ndefine void @f() {{\n br label %b\nb: ret void\n}}")
+    };
+    let text = llc(&module("tmp99"), &["-mtriple=x86_64"]).expect(0, &[]).text;
+    let label = text.split_whitespace().skip_while(|&word| word != ".quad").nth(1).unwrap();
+    llc(&module(&label[2..]), &["-mtriple=x86_64"]).expect(1, &["the engine's own labels"]);
+}

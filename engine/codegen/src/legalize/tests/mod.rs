@@ -3,6 +3,7 @@
 mod actions;
 mod floats;
 mod integers;
+mod layout;
 mod vectors;
 
 use super::{Action, Stage, legalize};

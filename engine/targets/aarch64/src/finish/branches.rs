@@ -32,21 +32,17 @@ fn reach(inst: &Inst) -> i64 {
 
 /// A conditional branch that may not reach becomes the opposite one around a jump.
 pub(super) fn lengthen_far_branches(function: &mut Function) {
-    let (mut starts, mut here) = (vec![0; function.blocks.len()], 0);
-    for &block in &function.order {
-        starts[block.as_u32() as usize] = here;
-        here += function.blocks[block].insts.iter().map(most_bytes).sum::<i64>();
-    }
-    if here < 1 << 15 {
+    let (starts, size) = function.block_starts(most_bytes);
+    if size < 1 << 15 {
         return;
     }
     for &block in &function.order {
-        let (mut here, insts) = (starts[block.as_u32() as usize], &mut function.blocks[block].insts);
+        let (mut here, insts) = (starts[block], &mut function.blocks[block].insts);
         for mut inst in std::mem::take(insts) {
             let (start, last) = (here, inst.operands.len().saturating_sub(1));
             here += most_bytes(&inst);
             if let Some(&label @ Operand::Block(target)) = inst.operands.last()
-                && (starts[target.as_u32() as usize] - start).abs() >= reach(&inst) - 8
+                && (starts[target] - start).abs() >= reach(&inst) - 8
                 && invert_branch(&mut inst)
             {
                 inst.operands[last] = Operand::Imm(8);

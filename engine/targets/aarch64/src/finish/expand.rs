@@ -5,7 +5,7 @@ use litdiff_codegen::dag::Symbol;
 use litdiff_codegen::mir::{Class, Function, Inst, Opcode, Operand, Reg, Unit};
 
 use super::frame::Layout;
-use super::{Code, SCRATCH, read, written};
+use super::{Code, SCRATCH};
 use crate::address::{Access, Mode, fits_pair, fits_scaled, fits_unscaled, has_small_offset};
 use crate::tables::{class, op};
 
@@ -14,10 +14,6 @@ pub(super) struct Expander<'a> {
     pub(super) source: Source<'a>,
     pub(super) layout: &'a Layout,
     pub(super) code: Code,
-}
-
-fn unit(operand: Operand) -> Unit {
-    operand.reg().and_then(|reg| reg.unit).expect("allocation gives each register operand a unit")
 }
 
 /// The class for so many bytes of a bank, and its load and store.
@@ -42,9 +38,9 @@ impl Expander<'_> {
         match (inst.opcode, &inst.operands[..]) {
             (Opcode::MOVE, &[Operand::Reg(to), Operand::Reg(from)]) => self.copy(to, from),
             (Opcode::MOVE, &[to, from]) => self.spill_or_reload(to, from),
-            (op::CONSTANTW, &[to, Operand::Imm(value)]) => self.code.constant(unit(to), value, 32),
-            (op::CONSTANTX, &[to, Operand::Imm(value)]) => self.code.constant(unit(to), value, 64),
-            (op::ADDRESS, &[to, Operand::Symbol(symbol)]) => self.address(unit(to), symbol),
+            (op::CONSTANTW, &[to, Operand::Imm(value)]) => self.code.constant(to.allocated(), value, 32),
+            (op::CONSTANTX, &[to, Operand::Imm(value)]) => self.code.constant(to.allocated(), value, 64),
+            (op::ADDRESS, &[to, Operand::Symbol(symbol)]) => self.address(to.allocated(), symbol),
             (op::SELECT_8B, &[to, mask, then, otherwise]) => {
                 self.select([op::BSL_8B, op::BIF_8B, op::BIT_8B, op::MOV_8B], to, [mask, then, otherwise]);
             }
@@ -82,7 +78,13 @@ impl Expander<'_> {
             _ => op::MOV_16B,
         };
         let [to_class, from_class] = banks.map(|is_general| transfers(is_general, bytes).0);
-        self.code.push(opcode, [written(to_class, unit(to.into())), read(from_class, unit(from.into()))]);
+        self.code.push(
+            opcode,
+            [
+                Operand::written(to_class, Operand::from(to).allocated()),
+                Operand::read(from_class, Operand::from(from).allocated()),
+            ],
+        );
     }
 
     /// The slot decides the size, so that a word that was extended for nothing stays so.
@@ -93,8 +95,11 @@ impl Expander<'_> {
             unreachable!("a move has a register on one side")
         };
         let (class, load, store) = transfers(self.is_general(reg.class), self.unit_bytes(self.function.slots[slot]));
-        let (opcode, value) =
-            if base == from { (load, written(class, unit(to))) } else { (store, read(class, unit(from))) };
+        let (opcode, value) = if base == from {
+            (load, Operand::written(class, to.allocated()))
+        } else {
+            (store, Operand::read(class, from.allocated()))
+        };
         self.access(opcode, &[value], Access { count: 1, base, offset: 0, mode: Mode::sized(self.unit_bytes(class)) });
     }
 
@@ -104,10 +109,10 @@ impl Expander<'_> {
         }
         let is_direct = self.source.is_direct(symbol.base);
         let named = if is_direct && has_small_offset(symbol) { symbol } else { symbol.base.into() };
-        let (result, name) = (written(class::X, to), Operand::Symbol(named));
+        let (result, name) = (Operand::written(class::X, to), Operand::Symbol(named));
         if is_direct {
             self.code.push(op::ADRP, [result, name]);
-            self.code.push(op::ADD_LO12, [result, read(class::X, to), name]);
+            self.code.push(op::ADD_LO12, [result, Operand::read(class::X, to), name]);
         } else {
             self.code.push(op::LOAD_GOT, [result, name]);
         }
@@ -116,11 +121,11 @@ impl Expander<'_> {
 
     /// Each of the three instructions overwrites another of the inputs.
     fn select(&mut self, [bsl, bif, bit, mov]: [Opcode; 4], to: Operand, [mask, then, otherwise]: [Operand; 3]) {
-        if unit(to) == unit(mask) {
+        if to.allocated() == mask.allocated() {
             self.code.push(bsl, [to, mask, then, otherwise]);
-        } else if unit(to) == unit(then) {
+        } else if to.allocated() == then.allocated() {
             self.code.push(bif, [to, then, otherwise, mask]);
-        } else if unit(to) == unit(otherwise) {
+        } else if to.allocated() == otherwise.allocated() {
             self.code.push(bit, [to, otherwise, then, mask]);
         } else {
             self.code.push(mov, [to, mask]);
@@ -129,7 +134,8 @@ impl Expander<'_> {
     }
 
     fn access(&mut self, opcode: Opcode, values: &[Operand], access: Access) {
-        let (base, start) = self.layout.place(self.function, access.base).unwrap_or_else(|| (unit(access.base), 0));
+        let (base, start) =
+            self.layout.place(self.function, access.base).unwrap_or_else(|| (access.base.allocated(), 0));
         let (size, offset) = (access.mode.size, start + access.offset);
         let fits = |offset| match access.count {
             1 => fits_scaled(offset, size) || fits_unscaled(offset),
@@ -137,7 +143,7 @@ impl Expander<'_> {
         };
         let at = |base: Unit, offset: i64| {
             let mode = Mode { is_unscaled: access.count == 1 && !fits_scaled(offset, size), ..access.mode };
-            Access { base: read(class::X, base), offset, mode, ..access }.operands()
+            Access { base: Operand::read(class::X, base), offset, mode, ..access }.operands()
         };
         let address = if fits(offset) {
             at(base, offset)
@@ -146,7 +152,7 @@ impl Expander<'_> {
             at(SCRATCH, offset & 0xfff)
         } else if access.count == 1 && offset.unsigned_abs() >= 1 << 12 {
             self.code.constant(SCRATCH, offset, 64);
-            [read(class::X, base), read(class::X, SCRATCH), Operand::Imm(access.mode.encode())]
+            [Operand::read(class::X, base), Operand::read(class::X, SCRATCH), Operand::Imm(access.mode.encode())]
         } else {
             self.code.add(SCRATCH, base, offset);
             at(SCRATCH, 0)

@@ -6,7 +6,7 @@ use litdiff_codegen::mir::{Class, Function, Inst, Operand, Reg, Role, Unit};
 use litdiff_codegen::{Source, Unsupported};
 use litdiff_ir::Attr;
 
-use super::{Code, read, written};
+use super::Code;
 use crate::address::{Access, Mode};
 use crate::tables::{self, class, op, reg};
 
@@ -145,7 +145,7 @@ impl Save {
         };
         let opcode = tables::paired(single).filter(|_| self.units.len() == 2).unwrap_or(single);
         let values = self.units.iter().map(|&unit| Operand::Reg(Reg::physical(self.class, unit, role)));
-        let (base, moved) = (read(class::X, reg::SP), written(class::X, reg::SP));
+        let (base, moved) = (Operand::read(class::X, reg::SP), Operand::written(class::X, reg::SP));
         match (tables::pre_indexed(opcode), tables::post_indexed(opcode)) {
             (Some(push), _) if self.depth == step && role == Role::Use => {
                 Inst::new(push, [moved].into_iter().chain(values).chain([base, Operand::Imm(-step)]))

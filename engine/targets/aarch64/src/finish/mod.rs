@@ -4,12 +4,12 @@ mod branches;
 mod expand;
 mod frame;
 
-use litdiff_codegen::mir::{Class, Function, Inst, Opcode, Operand, Reg, Role, Unit};
+use litdiff_codegen::mir::{Function, Inst, Opcode, Operand, Unit};
 use litdiff_codegen::{Source, Unsupported};
 
 use crate::immediate::{Move, moves};
+use crate::modifier::{Modifier, ModifierKind};
 use crate::pairs::{Names, join_neighbours};
-use crate::select::{Modifier, ModifierKind};
 use crate::tables::{class, op, reg};
 use expand::Expander;
 use frame::Layout;
@@ -34,14 +34,6 @@ pub(crate) fn finish(function: &mut Function, source: Source<'_>) -> Result<(), 
     Ok(())
 }
 
-fn read(class: Class, unit: Unit) -> Operand {
-    Reg::physical(class, unit, Role::Use).into()
-}
-
-fn written(class: Class, unit: Unit) -> Operand {
-    Reg::physical(class, unit, Role::Def).into()
-}
-
 /// Finished instructions.
 #[derive(Default)]
 struct Code(Vec<Inst>);
@@ -54,19 +46,24 @@ impl Code {
     fn constant(&mut self, to: Unit, value: i64, bits: u32) {
         if value == 0 {
             let (class, opcode) = if bits == 64 { (class::X, op::MOVX) } else { (class::W, op::MOVW) };
-            return self.push(opcode, [written(class, to), read(class, reg::ZR)]);
+            return self.push(opcode, [Operand::written(class, to), Operand::read(class, reg::ZR)]);
         }
         let is_word = bits == 32 || value >> 32 == 0;
         let (class, set, insert) =
             if is_word { (class::W, op::MOVIW, op::MOVKW) } else { (class::X, op::MOVIX, op::MOVKX) };
         for step in moves(value, bits) {
             match step {
-                Move::Whole(value) => self.push(set, [written(class, to), Operand::Imm(value)]),
+                Move::Whole(value) => self.push(set, [Operand::written(class, to), Operand::Imm(value)]),
                 Move::Insert(chunk, shift) => {
                     let shift = Modifier { kind: ModifierKind::Lsl, amount: shift as u8 }.encode();
                     self.push(
                         insert,
-                        [written(class, to), read(class, to), Operand::Imm(chunk.into()), Operand::Imm(shift)],
+                        [
+                            Operand::written(class, to),
+                            Operand::read(class, to),
+                            Operand::Imm(chunk.into()),
+                            Operand::Imm(shift),
+                        ],
                     );
                 }
             }
@@ -75,18 +72,19 @@ impl Code {
 
     /// `to = base + offset`. Either may be the stack pointer, and the base is not the scratch register.
     fn add(&mut self, to: Unit, mut base: Unit, offset: i64) {
-        let (result, plain) = (written(class::X, to), Operand::Imm(0));
+        let (result, plain) = (Operand::written(class::X, to), Operand::Imm(0));
         if offset.unsigned_abs() >= 1 << 24 {
             self.constant(SCRATCH, offset, 64);
-            return self.push(op::ADDX, [result, read(class::X, base), read(class::X, SCRATCH), plain]);
+            return self
+                .push(op::ADDX, [result, Operand::read(class::X, base), Operand::read(class::X, SCRATCH), plain]);
         }
         let opcode = if offset < 0 { op::SUBX } else { op::ADDX };
         for part in [offset.abs() & !0xfff, offset.abs() & 0xfff].into_iter().filter(|&part| part != 0) {
-            self.push(opcode, [result, read(class::X, base), Operand::Imm(part), plain]);
+            self.push(opcode, [result, Operand::read(class::X, base), Operand::Imm(part), plain]);
             base = to;
         }
         if base != to {
-            self.push(op::MOVX, [result, read(class::X, base)]);
+            self.push(op::MOVX, [result, Operand::read(class::X, base)]);
         }
     }
 }

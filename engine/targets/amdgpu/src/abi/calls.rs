@@ -6,7 +6,7 @@ use litdiff_codegen::{Call, Ty, Unsupported};
 use litdiff_ir::{self as ir, Attr, AttrList, CallingConv, TailCall, TypeId};
 
 use super::dwords::Cutter;
-use super::{Input, argument, extension};
+use super::{Input, argument};
 use crate::Subtarget;
 use crate::registers::{RETURN_ADDRESS, is_vgpr, sgpr, vgpr};
 use crate::space::PRIVATE;
@@ -117,13 +117,13 @@ impl Subtarget<'_> {
                     let register = if is_scalar { sgprs.next() } else { None }.or_else(|| vgprs.next());
                     register.map_or_else(|| Place::Stack(push(4, 4)), Place::Register)
                 };
-                Passing::Dwords((0..self.dword_count(ty)?).map(place).collect(), extension(&sets))
+                Passing::Dwords((0..self.dword_count(ty)?).map(place).collect(), Extension::asked_by(&sets))
             });
         }
         if stack > MAX_STACK_ARGUMENTS {
             return Err(Unsupported(format!("more than {MAX_STACK_ARGUMENTS} bytes of arguments")));
         }
-        let result_extension = extension(&lists.map(|list| &module.attributes[list.ret]));
+        let result_extension = Extension::asked_by(&lists.map(|list| &module.attributes[list.ret]));
         Ok(Plan { params: passings, stack: stack.next_multiple_of(4), result, result_extension })
     }
 

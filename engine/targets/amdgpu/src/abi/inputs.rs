@@ -9,7 +9,8 @@ use litdiff_ir::AttrSet;
 
 use super::argument;
 use crate::Subtarget;
-use crate::processor::{Generation, Processor, max_group_size};
+use crate::attributes::max_group_size;
+use crate::processor::{Generation, Processor};
 use crate::registers::{sgpr, vgpr};
 
 /// A function gets the three ids of an item in one register, with so many bits for each.

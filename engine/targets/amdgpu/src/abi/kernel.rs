@@ -4,7 +4,6 @@ use litdiff_codegen::dag::{Builder, Extension, Memory, Value};
 use litdiff_codegen::{Ty, Unsupported};
 use litdiff_ir::{Attr, TypeId};
 
-use super::extension;
 use super::inputs::pair;
 use crate::Subtarget;
 use crate::lower::vectors;
@@ -86,7 +85,7 @@ impl Subtarget<'_> {
                 // The driver gives an offset into LDS. Knowing that it is small lets accesses add their own.
                 values.push(load(Ty::I32, start).assume_extended(Extension::Zero, 16));
             } else if let Some(ty) = self.widened_argument(param.ty) {
-                let dword = load(Ty::I32, start).assume_extended(extension(&[attributes]), ty.bits());
+                let dword = load(Ty::I32, start).assume_extended(Extension::asked_by(&[attributes]), ty.bits());
                 values.push(dword.resize(ty.as_int()).bitcast(ty));
             } else {
                 for (ty, offset) in source.leaves(param.ty)? {

@@ -7,7 +7,7 @@ use litdiff_codegen::{Ty, Unsupported};
 use super::frame::{Frame, Lane, NEAR};
 use crate::merge::memory_of;
 use crate::processor::{Generation, Processor};
-use crate::registers::{LANES, SCRATCH_DESCRIPTOR, as_result, is_vector, read, sgpr, write};
+use crate::registers::{LANES, SCRATCH_DESCRIPTOR, is_vector, read, sgpr, write};
 use crate::space::PRIVATE;
 use crate::tables::{self, MACHINE, class, op};
 
@@ -82,7 +82,7 @@ impl Writer<'_> {
             && let (Some(to), Some(from)) =
                 (pair_ending_in(last.operands[0], to), pair_ending_in(last.operands[1], from))
         {
-            *last = Inst::new(op::S_MOV_B64, [as_result(to), from]);
+            *last = Inst::new(op::S_MOV_B64, [to.with_role(Role::Def), from]);
         } else {
             self.push(op::S_MOV_B32, [to, from]);
         }
@@ -138,7 +138,10 @@ pub(super) fn expand(function: &mut Function, frame: &Frame, processor: Processo
                     for offset in [0, 2] {
                         w.push(
                             op::S_MOV_B64,
-                            [as_result(pair(sgpr(SCRATCH_DESCRIPTOR + offset))), pair(sgpr(frame.descriptor + offset))],
+                            [
+                                pair(sgpr(SCRATCH_DESCRIPTOR + offset)).with_role(Role::Def),
+                                pair(sgpr(frame.descriptor + offset)),
+                            ],
                         );
                     }
                     w.out.push(inst);

@@ -11,8 +11,8 @@ use litdiff_codegen::mir::{Function, Operand, Slot, Unit, UnitSet};
 
 use super::Scratch;
 use crate::Subtarget;
+use crate::attributes::max_vgprs;
 use crate::merge::memory_of;
-use crate::processor::max_vgprs;
 use crate::registers::*;
 use crate::space::PRIVATE;
 

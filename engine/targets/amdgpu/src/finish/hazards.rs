@@ -62,7 +62,7 @@ impl History<'_> {
         let mut lack = 0;
         for earlier in before.iter().rev() {
             lack = lack.max(distance(earlier, inst, self.generation).saturating_sub(passed));
-            passed += if earlier.opcode == op::S_NOP { earlier.operands[0].imm().unwrap_or(0) as u32 + 1 } else { 1 };
+            passed += if earlier.opcode == op::S_NOP { earlier.operands[0].number() as u32 + 1 } else { 1 };
             if passed >= LONGEST {
                 return lack;
             }

@@ -19,7 +19,7 @@ use crate::registers::is_callee_saved;
 use crate::tables::{self, MACHINE, op, reg};
 
 /// A branch reaches so many dwords either way.
-const BRANCH_RANGE: usize = (1 << 15) - 1;
+const BRANCH_RANGE: i64 = (1 << 15) - 1;
 
 /// What the function needs of scratch memory.
 #[derive(Clone, Copy, Default)]
@@ -100,7 +100,7 @@ fn open_lds(function: &mut Function) {
 }
 
 /// An upper bound on the dwords of an instruction.
-fn dwords(inst: &Inst) -> usize {
+fn dwords(inst: &Inst) -> i64 {
     let desc = MACHINE.instr(inst.opcode);
     let is_short = tables::is_salu(inst.opcode) || desc.asm.contains("_e32 ");
     let is_plain = |operand: &Operand| {
@@ -109,20 +109,19 @@ fn dwords(inst: &Inst) -> usize {
     };
     let is_one = is_short && inst.operands.iter().take(desc.operands.len()).all(is_plain)
         || matches!(inst.opcode, op::S_WAITCNT | op::S_NOP);
-    2 - usize::from(is_one)
+    2 - i64::from(is_one)
 }
 
 fn check_branches(function: &Function) -> Result<(), Unsupported> {
-    let (mut starts, mut branches, mut here) = (vec![0; function.blocks.len()], Vec::new(), 0);
+    let (starts, _) = function.block_starts(dwords);
     for &block in &function.order {
-        starts[block.as_u32() as usize] = here;
+        let mut here = starts[block];
         for inst in &function.blocks[block].insts {
             here += dwords(inst);
-            if let Some(Operand::Block(to)) = inst.operands.first() {
-                branches.push((here, to.as_u32() as usize));
+            if matches!(inst.operands.first(), Some(&Operand::Block(to)) if (starts[to] - here).abs() > BRANCH_RANGE) {
+                return Err(Unsupported("a branch over more than 128 KiB".into()));
             }
         }
     }
-    let is_near = |&(from, to): &(usize, usize)| from.abs_diff(starts[to]) <= BRANCH_RANGE;
-    branches.iter().all(is_near).then_some(()).ok_or(Unsupported("a branch over more than 128 KiB".into()))
+    Ok(())
 }

@@ -6,7 +6,7 @@ use super::expand::{Writer, pair};
 use super::frame::Frame;
 use crate::Subtarget;
 use crate::processor::Generation;
-use crate::registers::{FRAME_POINTER, LANES, STACK_POINTER, as_result, read, sgpr, write};
+use crate::registers::{FRAME_POINTER, LANES, STACK_POINTER, read, sgpr, write};
 use crate::tables::{class, op, reg};
 
 pub(super) fn add(function: &mut Function, frame: &Frame, target: &Subtarget<'_>) {
@@ -61,7 +61,7 @@ impl Writer<'_> {
     fn transfer_whole(&mut self, data: fn(Unit) -> Operand) {
         let frame = self.frame;
         if !frame.saved_whole.is_empty() {
-            self.push(op::S_OR_SAVEEXEC_B64, [as_result(pair(reg::VCC_LO)), Operand::Imm(-1)]);
+            self.push(op::S_OR_SAVEEXEC_B64, [pair(reg::VCC_LO).with_role(Role::Def), Operand::Imm(-1)]);
             frame
                 .saved_whole
                 .iter()

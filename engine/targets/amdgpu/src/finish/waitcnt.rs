@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use litdiff_codegen::dag::{Memory, Scope};
-use litdiff_codegen::mir::{Function, Inst, Operand, Unit};
+use litdiff_codegen::mir::{Function, Inst, Operand, Role, Unit};
 
 use crate::merge::memory_of;
 use crate::processor::{Generation, Processor};
-use crate::registers::{as_result, units};
+use crate::registers::units;
 use crate::space::{FLAT, GLOBAL, LOCAL, PRIVATE};
 use crate::tables::{self, MACHINE, op, reg};
 
@@ -87,7 +87,7 @@ impl Waiter<'_> {
             return;
         }
         if let Some(last) = self.out.pop_if(|last| last.opcode == op::S_WAITCNT) {
-            let earlier = decode(last.operands[0].imm().unwrap_or(0));
+            let earlier = decode(last.operands[0].number());
             counts = [0, 1, 2].map(|counter| [counts[counter], earlier[counter]].into_iter().flatten().min());
         }
         self.out.push(wait_for(counts));
@@ -194,7 +194,7 @@ impl Waiter<'_> {
             if self.state.has_scalar_load {
                 self.wait(self.state.all_of(&[SCALAR_OR_LDS]));
             }
-            self.step(&Inst::new(op::S_MOV_B64, [as_result(inst.operands[1]), inst.operands[1]]));
+            self.step(&Inst::new(op::S_MOV_B64, [inst.operands[1].with_role(Role::Def), inst.operands[1]]));
         }
         self.issue(inst);
         self.out.push(inst.clone());

@@ -78,7 +78,7 @@ impl Folder<'_> {
     fn move_to_vector(&mut self, source: Operand, dwords: u8) -> Reg {
         let part = |index: u8| match source {
             Operand::Reg(reg) => reg.part(dword(reg.class), index).into(),
-            _ => Operand::Imm(((source.imm().unwrap_or(0) >> (32 * index)) as i32).into()),
+            _ => Operand::Imm(((source.number() >> (32 * index)) as i32).into()),
         };
         let mut parts = Vec::new();
         for index in 0..dwords {

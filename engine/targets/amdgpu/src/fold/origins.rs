@@ -1,6 +1,6 @@
 //! Where the values in virtual registers come from.
 
-use litdiff_codegen::mir::{Function, Inst, Opcode, Operand, Reg, VReg};
+use litdiff_codegen::mir::{Function, Inst, Opcode, Operand, Reg, UseCounts, VReg};
 use rustc_hash::FxHashMap;
 
 use crate::registers::{dword, is_vector, is_vector_class, tuple, units};
@@ -13,7 +13,7 @@ pub(super) struct Origins {
     local: FxHashMap<VReg, Inst>,
     /// The place of each definition among the folded instructions of this block.
     positions: FxHashMap<VReg, usize>,
-    uses: FxHashMap<VReg, u32>,
+    uses: UseCounts,
 }
 
 fn result(inst: &Inst) -> Option<VReg> {
@@ -22,12 +22,7 @@ fn result(inst: &Inst) -> Option<VReg> {
 
 impl Origins {
     pub(super) fn new(function: &Function) -> Origins {
-        let passed =
-            function.blocks.values().flat_map(|block| &block.successors).flat_map(|edge| edge.args.iter().copied());
-        let mut uses = FxHashMap::default();
-        for vreg in function.insts().flat_map(Inst::uses).chain(passed).filter_map(|reg| reg.vreg.expand()) {
-            *uses.entry(vreg).or_default() += 1;
-        }
+        let uses = function.use_counts();
         Origins { lasting: FxHashMap::default(), local: FxHashMap::default(), positions: FxHashMap::default(), uses }
     }
 
@@ -48,7 +43,7 @@ impl Origins {
 
     /// Before folding.
     pub(super) fn use_count(&self, reg: Reg) -> u32 {
-        reg.vreg.expand().and_then(|vreg| self.uses.get(&vreg).copied()).unwrap_or(0)
+        reg.vreg.expand().map_or(0, |vreg| self.uses[vreg])
     }
 
     /// The place of the instruction whose result `reg` is, if nothing else reads that.

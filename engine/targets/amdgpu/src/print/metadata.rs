@@ -8,7 +8,8 @@ use litdiff_ir::{Attr, Metadata, Module, Type};
 use super::usage::Usage;
 use crate::Subtarget;
 use crate::abi::Input;
-use crate::processor::{Generation, Processor, max_group_size};
+use crate::attributes::max_group_size;
+use crate::processor::{Generation, Processor};
 
 /// The implicit arguments of version 4, of 8 bytes each, with the attribute that says one is not needed.
 const OLD_HIDDEN: [(&str, &str); 7] = [

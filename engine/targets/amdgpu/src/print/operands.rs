@@ -9,7 +9,7 @@ use crate::finish::waitcnt;
 use crate::valu::{Modifiers, Part, SourceModifiers};
 
 fn number(operands: &[Operand]) -> i64 {
-    operands[0].imm().unwrap_or(0)
+    operands[0].number()
 }
 
 fn source(printer: &mut Printer<'_>, operand: Operand, kind: Kind) {

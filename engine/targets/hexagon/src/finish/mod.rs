@@ -8,7 +8,7 @@ mod transfers;
 use std::ops::RangeInclusive;
 
 use litdiff_codegen::dag::{Base, intern};
-use litdiff_codegen::mir::{Function, Inst, Opcode, Operand, Reg, Role, Unit};
+use litdiff_codegen::mir::{Function, Inst, Opcode, Operand, Unit};
 use litdiff_codegen::{Source, Unsupported};
 
 use crate::abi::GLOBAL_OFFSET_TABLE;
@@ -45,11 +45,11 @@ pub(crate) fn needs_extender(operand: Operand, fits: RangeInclusive<i64>, step: 
 }
 
 fn read(unit: Unit) -> Operand {
-    Reg::physical(class::WORD, unit, Role::Use).into()
+    Operand::read(class::WORD, unit)
 }
 
 fn written(unit: Unit) -> Operand {
-    Reg::physical(class::WORD, unit, Role::Def).into()
+    Operand::written(class::WORD, unit)
 }
 
 fn access(opcode: Opcode, value: Operand, (base, offset): (Unit, i64)) -> Inst {

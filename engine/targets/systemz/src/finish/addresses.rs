@@ -18,7 +18,7 @@ pub(super) fn resolve(function: &mut Function, layout: &Layout) {
                 let at = inst.operands.len() - 3 * (count + 1);
                 let place = layout.place(function, inst.operands[at]);
                 let (base, start) = place.map_or((inst.operands[at], 0), |(base, start)| (read(base), start));
-                let offset = start + inst.operands[at + 1].imm().unwrap_or(0);
+                let offset = start + inst.operands[at + 1].number();
                 if !is_displacement(offset, 12) && is_displacement(offset, 20) {
                     inst.opcode = long_form(inst.opcode).unwrap_or(inst.opcode);
                 }

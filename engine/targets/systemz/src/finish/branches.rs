@@ -23,10 +23,6 @@ pub(super) fn finish(function: &mut Function, features: Features) {
     }
 }
 
-fn edge(target: BlockId) -> Edge {
-    Edge { target, args: Default::default() }
-}
-
 /// Replaces the conditional moves and stores that the processor lacks. Gives the blocks after which the condition code is read.
 fn branch_around_moves(function: &mut Function, features: Features) -> Vec<BlockId> {
     let exists = |opcode: Opcode| match opcode {
@@ -36,7 +32,7 @@ fn branch_around_moves(function: &mut Function, features: Features) -> Vec<Block
     };
     let mut passes_code = Vec::new();
     for id in std::mem::take(&mut function.order) {
-        let Block { insts, successors, .. } = std::mem::take(&mut function.blocks[id]);
+        let insts = std::mem::take(&mut function.blocks[id].insts);
         let mut current = id;
         function.order.push(id);
         for (index, inst) in insts.iter().enumerate() {
@@ -47,16 +43,15 @@ fn branch_around_moves(function: &mut Function, features: Features) -> Vec<Block
             let [middle, tail] = [(); 2].map(|()| function.blocks.push(Block::default()));
             let (cond, plain) = without_condition(inst, plain);
             function.blocks[middle].insts.push(plain);
-            function.blocks[middle].successors.push(edge(tail));
+            function.blocks[middle].successors.push(Edge::to(tail));
             function.blocks[current].insts.push(Inst::new(op::BRC, [inverse(cond), Operand::Block(tail)]));
-            function.blocks[current].successors.extend([edge(tail), edge(middle)]);
+            function.move_exits(current, tail);
+            function.blocks[current].successors.extend([Edge::to(tail), Edge::to(middle)]);
             let next = insts[index + 1..].iter().find(|next| reads(next, CC) || writes(next, CC));
             passes_code.extend(next.is_some_and(|next| reads(next, CC)).then_some(current));
             function.order.extend([middle, tail]);
             current = tail;
         }
-        function.blocks[current].successors = successors;
-        function.annex.jump_tables.iter_mut().filter(|table| table.owner == id).for_each(|table| table.owner = current);
     }
     passes_code.sort_unstable();
     passes_code
@@ -111,17 +106,13 @@ fn most_bytes(inst: &Inst) -> i64 {
 }
 
 fn lengthen_far_branches(function: &mut Function) {
-    let (mut starts, mut here) = (vec![0; function.blocks.len()], 0);
+    let (starts, _) = function.block_starts(most_bytes);
     for &block in &function.order {
-        starts[block.as_u32() as usize] = here;
-        here += function.blocks[block].insts.iter().map(most_bytes).sum::<i64>();
-    }
-    for &block in &function.order {
-        let mut here = starts[block.as_u32() as usize];
+        let mut here = starts[block];
         for inst in &mut function.blocks[block].insts {
             here += most_bytes(inst);
             if let Some(&Operand::Block(target)) = inst.operands.last()
-                && (starts[target.as_u32() as usize] - here).abs() >= REACH - 64
+                && (starts[target] - here).abs() >= REACH - 64
             {
                 inst.opcode = if inst.opcode == op::J { op::JG } else { op::BRCL };
             }

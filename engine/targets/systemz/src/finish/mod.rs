@@ -6,7 +6,7 @@ mod expand;
 mod frame;
 
 use litdiff_codegen::Unsupported;
-use litdiff_codegen::mir::{Footprint, Function, Inst, Opcode, Operand, Reg, Role, Unit};
+use litdiff_codegen::mir::{Footprint, Function, Inst, Opcode, Operand, Unit};
 
 use crate::features::Features;
 use crate::tables::{MACHINE, class};
@@ -25,11 +25,11 @@ pub(crate) fn finish(function: &mut Function, features: Features) -> Result<(), 
 }
 
 fn read(unit: Unit) -> Operand {
-    Reg::physical(class::GR64, unit, Role::Use).into()
+    Operand::read(class::GR64, unit)
 }
 
 fn written(unit: Unit) -> Operand {
-    Reg::physical(class::GR64, unit, Role::Def).into()
+    Operand::written(class::GR64, unit)
 }
 
 /// An instruction with one operand before its address.

@@ -6,8 +6,8 @@ mod horizontal;
 use compares::{in_lanes, min_max, with_infinity};
 use horizontal::origin;
 use litdiff_codegen::Ty;
-use litdiff_codegen::dag::{Expr, Extension, Op, Value};
-use litdiff_codegen::legalize::{Action, perform, widened};
+use litdiff_codegen::dag::{Expr, Extension, Op, Value, widened};
+use litdiff_codegen::legalize::{Action, perform};
 
 use crate::features::Features;
 use crate::legality::is_native;

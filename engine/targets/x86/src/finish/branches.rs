@@ -22,7 +22,7 @@ pub(super) fn expand(function: &mut Function) {
 }
 
 fn branch(cond: Cond, to: Operand) -> Inst {
-    Inst::new(op::JCC, [to, Operand::Imm(cond as i64)])
+    Inst::new(op::JCC, [to, cond.into()])
 }
 
 /// Ends the block at its first selects. Gives the block that does their moves, and the one with the rest.
@@ -34,15 +34,17 @@ fn branch_around_selects(function: &mut Function, id: BlockId) -> Option<[BlockI
     let rest = block.insts.split_off(first + block.insts[first..].iter().take_while(is_alike).count());
     let moves =
         block.insts.drain(first..).map(|select| Inst::new(Opcode::MOVE, [select.operands[0], select.operands[2]]));
-    let (moves, successors) = (moves.collect(), std::mem::take(&mut block.successors));
+    let moves = moves.collect();
 
-    let edge = |target| Edge { target, args: Default::default() };
-    let rest = function.blocks.push(Block { insts: rest, successors, ..Block::default() });
-    let moves =
-        function.blocks.push(Block { insts: moves, successors: smallvec::smallvec![edge(rest)], ..Block::default() });
+    let rest = function.blocks.push(Block { insts: rest, ..Block::default() });
+    function.move_exits(id, rest);
+    let moves = function.blocks.push(Block {
+        insts: moves,
+        successors: smallvec::smallvec![Edge::to(rest)],
+        ..Block::default()
+    });
     function.blocks[id].insts.push(branch(cond.inverse(), Operand::Block(rest)));
-    function.blocks[id].successors = [edge(rest), edge(moves)].into();
-    function.annex.jump_tables.iter_mut().filter(|table| table.owner == id).for_each(|table| table.owner = rest);
+    function.blocks[id].successors = [Edge::to(rest), Edge::to(moves)].into();
     Some([moves, rest])
 }
 

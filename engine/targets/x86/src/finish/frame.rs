@@ -1,12 +1,11 @@
 //! The prologue and the epilogue, and the addresses of what lies in the frame.
 
-use litdiff_codegen::dag::{Base, StackObject};
 use litdiff_codegen::mir::frame::{Cfi, Frame};
 use litdiff_codegen::mir::{Function, Inst, Opcode, Operand, Reg, Role, Unit};
 use litdiff_codegen::{Source, Unsupported};
 use litdiff_ir::Attr;
 
-use super::{in_frame, read, written};
+use super::in_frame;
 use crate::abi::CALLEE_SAVED;
 use crate::tables::class::GR64;
 use crate::tables::reg::{R10, R11, RAX, RBP, RCX, RDX, RSP};
@@ -54,15 +53,15 @@ fn named(unit: Unit) -> Reg {
 }
 
 fn push(unit: Unit) -> Inst {
-    Inst::new(op::PUSH, [read(GR64, unit)])
+    Inst::new(op::PUSH, [Operand::read(GR64, unit)])
 }
 
 fn pop(unit: Unit) -> Inst {
-    Inst::new(op::POP, [written(GR64, unit)])
+    Inst::new(op::POP, [Operand::written(GR64, unit)])
 }
 
 fn move_stack(opcode: Opcode, distance: i64) -> Inst {
-    Inst::new(opcode, [written(GR64, RSP), read(GR64, RSP), Operand::Imm(distance)])
+    Inst::new(opcode, [Operand::written(GR64, RSP), Operand::read(GR64, RSP), Operand::Imm(distance)])
 }
 
 impl Layout {
@@ -79,8 +78,7 @@ impl Layout {
                 }
                 let in_frame = |(at, &operand)| Some((at, frame.offset(function, operand)?));
                 let Some((at, offset)) = inst.operands.iter().enumerate().find_map(in_frame) else { continue };
-                let is_outgoing = matches!(inst.operands[at].symbol().map(|symbol| symbol.base),
-                    Some(Base::Stack(index)) if matches!(function.annex.stack[index as usize], StackObject::Outgoing { .. }));
+                let is_outgoing = function.is_outgoing(inst.operands[at]);
                 let (base, depth) = match self.has_frame_pointer && !is_outgoing {
                     true => (RBP, FRAME_POINTER),
                     false => (RSP, self.pushed + self.room),
@@ -88,7 +86,7 @@ impl Layout {
                 if let slot @ Operand::Slot(..) = inst.operands[at] {
                     inst.operands.push(slot);
                 }
-                (inst.operands[at - 3], inst.operands[at]) = (read(GR64, base), Operand::Imm(offset + depth));
+                (inst.operands[at - 3], inst.operands[at]) = (Operand::read(GR64, base), Operand::Imm(offset + depth));
             }
             function.blocks[id].insts = insts;
         }
@@ -111,7 +109,7 @@ impl Layout {
                 push(RBP),
                 Cfi::TopOffset(FRAME_POINTER).into(),
                 Cfi::Saved(named(RBP), -FRAME_POINTER).into(),
-                Inst::new(op::MOV64RR, [written(GR64, RBP), read(GR64, RSP)]),
+                Inst::new(op::MOV64RR, [Operand::written(GR64, RBP), Operand::read(GR64, RSP)]),
                 Cfi::TopRegister(named(RBP)).into(),
             ]);
         }
@@ -130,8 +128,9 @@ impl Layout {
     fn epilogue(&self, function: &Function) -> Vec<Inst> {
         let mut insts = Vec::new();
         if self.is_dynamic {
-            let place = [read(GR64, RBP), Operand::Imm(0), Operand::Imm(1), Operand::Imm(FRAME_POINTER - self.pushed)];
-            insts.push(Inst::new(op::LEA64, [written(GR64, RSP)].into_iter().chain(place)));
+            let place =
+                [Operand::read(GR64, RBP), Operand::Imm(0), Operand::Imm(1), Operand::Imm(FRAME_POINTER - self.pushed)];
+            insts.push(Inst::new(op::LEA64, [Operand::written(GR64, RSP)].into_iter().chain(place)));
         } else if self.room > 0 {
             let passed = || function.insts().filter(|inst| MACHINE.instr(inst.opcode).is_return).flat_map(Inst::uses);
             let is_dead = |&unit: &Unit| self.room == 8 && passed().all(|reg| reg.unit != Some(unit));

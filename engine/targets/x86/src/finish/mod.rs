@@ -9,7 +9,7 @@ mod shrink;
 mod upper;
 
 pub(crate) use landings::property_note;
-use litdiff_codegen::mir::{Class, Function, Operand, Reg, Role, Unit};
+use litdiff_codegen::mir::{Function, Operand};
 use litdiff_codegen::{Source, Unsupported};
 
 use crate::features::Features;
@@ -26,23 +26,6 @@ pub(crate) fn finish(function: &mut Function, source: Source<'_>, subtarget: Sub
     landings::mark(function, source);
     function.blocks.values_mut().for_each(|block| shrink::shrink(&mut block.insts, subtarget));
     Ok(())
-}
-
-fn written(class: Class, unit: Unit) -> Operand {
-    Reg::physical(class, unit, Role::Def).into()
-}
-
-fn read(class: Class, unit: Unit) -> Operand {
-    Reg::physical(class, unit, Role::Use).into()
-}
-
-/// The same register under the name of another class.
-fn renamed(operand: Operand, class: Class) -> Operand {
-    operand.reg().map_or(operand, |reg| Reg { class, ..reg }.into())
-}
-
-fn unit(operand: Operand) -> Option<Unit> {
-    operand.reg()?.unit
 }
 
 /// The parts of an address that is only a place in the frame.

@@ -2,7 +2,7 @@
 
 use litdiff_codegen::mir::{Class, Function, Inst, Opcode, Operand};
 
-use super::{in_frame, renamed};
+use super::in_frame;
 use crate::features::Features;
 use crate::subtarget::Subtarget;
 use crate::tables::{MACHINE, class, op};
@@ -30,7 +30,7 @@ fn described(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Ins
         operands
             .into_iter()
             .zip(classes)
-            .map(|(operand, class)| class.map_or(operand, |class| renamed(operand, class))),
+            .map(|(operand, class)| class.map_or(operand, |class| operand.with_class(class))),
     )
 }
 

@@ -3,7 +3,6 @@
 use litdiff_codegen::dag::Cond;
 use litdiff_codegen::mir::{Inst, Opcode, Operand, Reg, Role};
 
-use super::{renamed, unit};
 use crate::features::Features;
 use crate::select::{change_condition, condition};
 use crate::subtarget::Subtarget;
@@ -67,11 +66,11 @@ fn in_place(inst: &Inst, subtarget: Subtarget) -> Option<Inst> {
     };
     let update = |opcode, operand: Option<Operand>| {
         let operands = [result, own.with_role(Role::Tied(0)).into()];
-        Inst::new(opcode, operands.into_iter().chain(operand.map(|operand| renamed(operand, own.class))))
+        Inst::new(opcode, operands.into_iter().chain(operand.map(|operand| operand.with_class(own.class))))
     };
     let counts = subtarget.is_for_size || !subtarget.has(Features::SLOW_INCDEC);
-    Some(match (unit(base), unit(index), scale, offset) {
-        (Some(_), None, _, 0) => Inst::new(mov, [result, renamed(base, own.class)]),
+    Some(match (base.unit(), index.unit(), scale, offset) {
+        (Some(_), None, _, 0) => Inst::new(mov, [result, base.with_class(own.class)]),
         (base, None, _, 1 | -1) if base == own.unit && counts => update(if offset == 1 { inc } else { dec }, None),
         (base, None, ..) if base == own.unit => update(add_number, Some(Operand::Imm(offset))),
         (first, Some(_), 1, 0) if first == own.unit => update(add, Some(index)),
@@ -94,7 +93,7 @@ fn reuse_flags(insts: &mut [Inst], at: usize) -> bool {
     let is_tested = |def: Reg| (def.unit, def.class) == (tested.unit, tested.class);
     let source = before.iter().rfind(interferes).filter(|source| source.defs().next().is_some_and(is_tested));
     let source = source.map(|source| source.opcode).filter(|&source| tables::tests_result(source));
-    let mut needs_test = unit(other) != tested.unit || source.is_none();
+    let mut needs_test = other.unit() != tested.unit || source.is_none();
     for reader in after {
         let desc = MACHINE.instr(reader.opcode);
         if !desc.uses.is_empty() {
@@ -120,11 +119,11 @@ fn zeroing(inst: &Inst) -> Option<Inst> {
     else {
         return None;
     };
-    Some(Inst::new(op::XOR32RR, [renamed(result, class::GR32); 3]))
+    Some(Inst::new(op::XOR32RR, [result.with_class(class::GR32); 3]))
 }
 
 /// An instruction on 16 bits needs a prefix, and waits for the rest of its register.
 fn in_dwords(inst: &Inst) -> Option<Inst> {
     let opcode = tables::dword_form(inst.opcode)?;
-    Some(Inst::new(opcode, inst.operands.iter().map(|&operand| renamed(operand, class::GR32))))
+    Some(Inst::new(opcode, inst.operands.iter().map(|&operand| operand.with_class(class::GR32))))
 }

@@ -40,10 +40,6 @@ impl Subtarget {
             Op::FTrunc => round(11),
             Op::FRint => round(4),
             Op::FNearbyInt => round(12),
-            Op::FRound => {
-                let below_half = if e.ty.bits() == 32 { 0.5f32.next_down().into() } else { 0.5f64.next_down() };
-                x.binary(Op::FAdd, b.float(e.ty, below_half).binary(Op::FCopySign, x)).unary(Op::FTrunc)
-            }
             Op::FNeg => (x.as_int() ^ x.as_int().sign_bit()).bitcast(e.ty),
             Op::FAbs => (x.as_int() & !x.as_int().sign_bit()).bitcast(e.ty),
             Op::FCopySign => {

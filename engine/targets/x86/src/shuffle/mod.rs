@@ -2,6 +2,7 @@
 
 mod compound;
 mod single;
+mod sse2;
 
 use litdiff_codegen::Ty;
 use litdiff_codegen::dag::{Op, Value};
