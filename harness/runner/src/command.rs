@@ -11,7 +11,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use crate::args::{Level, Which};
 use crate::discover::normalize;
 use crate::history::History;
-use crate::process::TICK;
+use crate::limits::TICK;
 use crate::report::{self, Console, Results};
 use crate::schedule::{Queue, pool};
 use crate::status::{Outcome, Status};

@@ -103,11 +103,12 @@ impl Finder<'_> {
                 Error::NoTests(path.to_owned(), self.local_config(&config, &source)?.suffixes.join(" or "))
             }
         };
-        match self.tests.len() > before {
-            true => {}
+        if self.tests.len() == before {
+            if !config.is_python() {
+                return Err(problem);
+            }
             // lit goes on with its other inputs.
-            false if config.is_python() => self.warnings.push(problem),
-            false => return Err(problem),
+            self.warnings.push(problem);
         }
         Ok(())
     }
@@ -163,7 +164,6 @@ impl Finder<'_> {
             Some(file) => Arc::new(self.python(&file)?.local(&file, parent)?),
             None => parent.clone(),
         };
-
         self.locals.insert(key, config.clone());
         Ok(config)
     }

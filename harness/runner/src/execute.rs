@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tempfile::TempDir;
 
-use crate::process::Limits;
+use crate::limits::Limits;
+use crate::scratch::Scratch;
 use crate::script::{RunLine, Script};
 use crate::shell::{Effects, Line, Log, Shell, Stop, run_script};
 use crate::status::{Outcome, Status};
@@ -33,30 +33,6 @@ pub(crate) struct Settings {
     pub(crate) hides_logs: bool,
     pub(crate) lint: bool,
     pub(crate) cancelled: Option<Arc<AtomicBool>>,
-}
-
-/// A temporary folder, made when first needed, and kept if a failure's command refers to it.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    root: OnceLock<io::Result<TempDir>>,
-    next: AtomicUsize,
-    keep: AtomicBool,
-}
-
-impl Scratch {
-    fn new_folder(&self) -> io::Result<PathBuf> {
-        let root = self.root.get_or_init(|| tempfile::Builder::new().prefix("litdiff-").tempdir());
-        let root = root.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
-        Ok(root.path().join(self.next.fetch_add(1, Ordering::Relaxed).to_string()))
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        if let Some(Ok(root)) = self.root.get_mut() {
-            root.disable_cleanup(*self.keep.get_mut());
-        }
-    }
 }
 
 struct Step {
@@ -238,8 +214,7 @@ impl Execution<'_> {
     }
 
     fn starts_programs(&self, line: &Line) -> bool {
-        let commands = line.pipelines.iter().flat_map(|pipeline| &pipeline.commands);
-        let mut programs = commands.filter_map(|command| command.words.get(command.program_index()));
+        let mut programs = line.commands().filter_map(|command| command.words.get(command.program_index()));
         programs.any(|program| !self.tools.provides(&program.text, &self.test.config))
     }
 
@@ -285,7 +260,9 @@ impl Execution<'_> {
             *out += "# The test is marked XFAIL, but every RUN line passed.\n";
         }
         let in_scratch = ran.iter().any(|line| line.run.uses_temp) || self.test.config.external_shell.is_some();
-        self.scratch.keep.fetch_or(status.is_failure() && in_scratch, Ordering::Relaxed);
+        if status.is_failure() && in_scratch {
+            self.scratch.keep();
+        }
         outcome
     }
 }

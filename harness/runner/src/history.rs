@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::config::Suite;
 use crate::status::Outcome;
-use crate::{Error, Test};
+use crate::{Error, Test, files};
 
 const FILE_NAME: &str = ".lit_test_times.txt";
 
@@ -58,20 +58,17 @@ impl History {
     pub(crate) fn save(mut self, tests: &[Test], outcomes: &[Outcome]) -> Result<(), Error> {
         for (test, outcome) in tests.iter().zip(outcomes).filter(|(_, outcome)| outcome.status.was_run()) {
             let time = outcome.elapsed.as_secs_f64().max(1e-6) * if outcome.status.is_failure() { -1.0 } else { 1.0 };
-            self.position(test).map(|index| self.suites[index].1.insert(test.relative.clone(), time));
+            if let Some(index) = self.position(test) {
+                self.suites[index].1.insert(test.relative.clone(), time);
+            }
         }
         for (suite, times) in &self.suites {
             let Some(path) = file(suite) else { continue };
             let text: String = times.iter().map(|(name, time)| format!("{time:.6} {name}\n")).collect();
             // Replaced in one step, since shards may finish together.
-            let write = || {
-                let folder = path.parent().unwrap_or(&path);
-                std::fs::create_dir_all(folder)?;
-                let mut fresh = tempfile::NamedTempFile::new_in(folder)?;
-                fresh.write_all(text.as_bytes())?;
-                fresh.persist(&path).map(drop).map_err(|failed| failed.error)
-            };
-            write().map_err(Error::io(&path))?;
+            let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+            made.and_then(|()| files::replace(&path, |file| file.write_all(text.as_bytes())))
+                .map_err(Error::io(&path))?;
         }
         Ok(())
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
-use crate::execute::{Execution, Scratch};
+use crate::execute::Execution;
+use crate::scratch::Scratch;
 use crate::script::Script;
 use crate::status::Status;
 use crate::{Error, Runner, Test, report, schedule};

@@ -6,38 +6,16 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Access, access};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::config::Environment;
+use crate::limits::{Limits, TICK};
 use crate::shell::Stop;
 use crate::{Output, files};
-
-/// How long a wait may go without looking at the limits.
-pub(crate) const TICK: Duration = Duration::from_millis(25);
-
-/// When a test has to stop early.
-#[derive(Clone, Default)]
-pub(crate) struct Limits {
-    pub(crate) deadline: Option<Instant>,
-    pub(crate) cancelled: Option<Arc<AtomicBool>>,
-}
-
-impl Limits {
-    pub(crate) fn check(&self) -> Result<(), Stop> {
-        if self.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-            Err(Stop::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(Stop::Timeout)
-        } else {
-            Ok(())
-        }
-    }
-}
 
 /// Where an output stream goes.
 #[derive(Clone)]

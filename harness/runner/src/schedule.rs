@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
 use std::time::Instant;
 
-use crate::execute::{Execution, Scratch};
+use crate::execute::Execution;
+use crate::limits::STACK_SIZE;
+use crate::scratch::Scratch;
 use crate::status::Outcome;
-use crate::tool::STACK_SIZE;
 use crate::{Error, Runner, Test};
 
 pub(crate) fn pool(threads: usize) -> Result<rayon::ThreadPool, Error> {

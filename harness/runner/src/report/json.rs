@@ -27,7 +27,7 @@ struct TestResult<'a> {
     output: &'a str,
 }
 
-pub(super) fn results(entries: &[Entry], elapsed: Duration, out: &mut BufWriter<File>) -> io::Result<()> {
+pub(super) fn results(entries: &[Entry], elapsed: Duration, out: &mut BufWriter<&File>) -> io::Result<()> {
     let tests = entries.iter().filter(|(_, outcome)| outcome.status.was_run()).map(|(test, outcome)| TestResult {
         code: outcome.status.code(),
         elapsed: outcome.elapsed.as_secs_f64(),
@@ -39,7 +39,7 @@ pub(super) fn results(entries: &[Entry], elapsed: Duration, out: &mut BufWriter<
     writeln!(out)
 }
 
-pub(super) fn trace(entries: &[Entry], _: Duration, out: &mut BufWriter<File>) -> io::Result<()> {
+pub(super) fn trace(entries: &[Entry], _: Duration, out: &mut BufWriter<&File>) -> io::Result<()> {
     let events = entries.iter().filter(|(_, outcome)| outcome.status.was_run()).map(|(test, outcome)| {
         let (start, duration) = (outcome.started.as_micros() as u64, outcome.elapsed.as_micros() as u64);
         json!({ "name": test.name(), "ph": "X", "pid": outcome.worker, "tid": 1, "ts": start, "dur": duration })

@@ -44,30 +44,29 @@ pub(crate) fn write_files(reports: &Reports, results: &Results) -> Result<(), Er
     let write = |path: &Option<PathBuf>, render: Render| {
         let Some(path) = path else { return Ok(()) };
         let written = files::replace(path, |file| {
-            let mut out = BufWriter::with_capacity(1 << 18, file.try_clone()?);
+            let mut out = BufWriter::with_capacity(1 << 18, &*file);
             render(&entries, results.elapsed, &mut out).and_then(|()| out.flush())
         });
         written.map_err(Error::io(path))
     };
-    let xunit: Render = |entries, elapsed, out| out.write_all(xunit::results(entries, elapsed).as_bytes());
     // One file that cannot be written does not cost the others.
     let json = write(&reports.output, json::results);
-    json.and(write(&reports.xunit_xml_output, xunit)).and(write(&reports.time_trace_output, json::trace))
+    json.and(write(&reports.xunit_xml_output, xunit::results)).and(write(&reports.time_trace_output, json::trace))
 }
 
-type Render = fn(&[Entry], Duration, &mut BufWriter<File>) -> io::Result<()>;
+type Render = fn(&[Entry], Duration, &mut BufWriter<&File>) -> io::Result<()>;
 
 /// A reader that has seen enough may close the pipe. A full disk is an error.
-fn print(text: &str) -> Result<(), crate::Error> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.map_err(crate::Error::io(Path::new("standard output"))),
+fn print(text: &str) -> Result<(), Error> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(Error::io(Path::new("standard output"))),
     }
 }
 
 pub(crate) fn message(severity: &str, text: &dyn std::fmt::Display) {
     // With standard error closed there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "{severity}: {text}");
+    let _ = writeln!(io::stderr(), "{severity}: {text}");
 }
 
 /// The path from `base`, if it lies below.

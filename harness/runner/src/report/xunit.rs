@@ -1,26 +1,29 @@
 //! The xUnit report, with the elements and names that lit's has.
 
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::Entry;
 use crate::status::Status;
 
-pub(super) fn results(entries: &[Entry], elapsed: Duration) -> String {
-    let mut out = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
-    out += &format!("<testsuites time=\"{:.2}\">\n", elapsed.as_secs_f64());
+pub(super) fn results(entries: &[Entry], elapsed: Duration, out: &mut BufWriter<&File>) -> io::Result<()> {
+    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    writeln!(out, r#"<testsuites time="{:.2}">"#, elapsed.as_secs_f64())?;
     for entries in entries.chunk_by(|a, b| Arc::ptr_eq(&a.0.suite, &b.0.suite)) {
         let suite = escape(&entries[0].0.suite.name.replace('.', "-"));
         let count = |wanted: fn(Status) -> bool| entries.iter().filter(|(_, outcome)| wanted(outcome.status)).count();
         let (tests, failures, skipped) = (entries.len(), count(Status::is_failure), count(is_skipped));
         let time = entries.iter().map(|(_, outcome)| outcome.elapsed).sum::<Duration>().as_secs_f64();
-        out += &format!(
-            "<testsuite name=\"{suite}\" tests=\"{tests}\" failures=\"{failures}\" skipped=\"{skipped}\" time=\"{time:.2}\">\n"
-        );
-        out.extend(entries.iter().map(|&entry| test_case(&suite, entry)));
-        out += "</testsuite>\n";
+        writeln!(
+            out,
+            r#"<testsuite name="{suite}" tests="{tests}" failures="{failures}" skipped="{skipped}" time="{time:.2}">"#
+        )?;
+        entries.iter().try_for_each(|&entry| out.write_all(test_case(&suite, entry).as_bytes()))?;
+        writeln!(out, "</testsuite>")?;
     }
-    out + "</testsuites>\n"
+    writeln!(out, "</testsuites>")
 }
 
 fn is_skipped(status: Status) -> bool {

@@ -32,9 +32,9 @@ struct Step {
 #[derive(Default)]
 pub(crate) struct Script {
     steps: Vec<Step>,
-    pub(crate) requires: Vec<String>,
-    pub(crate) unsupported: Vec<String>,
-    pub(crate) xfails: Vec<String>,
+    requires: Vec<String>,
+    unsupported: Vec<String>,
+    xfails: Vec<String>,
     pub(crate) retries: Option<u32>,
 }
 
@@ -84,7 +84,7 @@ impl Script {
         }
         open.text.pop();
         open.text = match keyword {
-            "RUN:" => open.text.clone() + &text,
+            "RUN:" => std::mem::take(&mut open.text) + &text,
             _ if text.is_empty() => return Err(format!("the continuation of '{keyword}' is empty")),
             _ => format!("{} {}", open.text.trim_end(), text.trim_start()),
         };

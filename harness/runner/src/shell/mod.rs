@@ -16,7 +16,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use crate::config::Environment;
-use crate::process::Limits;
+use crate::limits::Limits;
 use crate::tool::TestFile;
 use crate::{Test, Tools, Unsupported};
 

@@ -11,7 +11,7 @@ use super::builtins::{self, Builtin};
 use super::syntax::{Command, Pipeline, Redirect, Stream, Word, base_name};
 use super::{Log, Shell, Stop};
 use crate::process::{self, Process, Sink, which};
-use crate::tool::{in_time, run_guarded};
+use crate::tool::run_guarded;
 use crate::{Call, Output, Tool, files};
 
 enum Action {
@@ -156,7 +156,7 @@ impl Shell<'_> {
             && let Some((path, end)) = tail.split_once('}')
         {
             let (file, length) = (self.cwd.join(path), text.len());
-            let contents = in_time(&self.limits, move || Ok(files::read_text(file)))?;
+            let contents = self.limits.in_time(move || Ok(files::read_text(file)))?;
             let contents = contents.and_then(|contents| files::check_size(length + contents.len()).map(|()| contents));
             text += start;
             text += &contents.map_err(|error| Stop::Error(format!("%{{readfile:{path}}}: {error}")))?;
@@ -205,7 +205,7 @@ impl Shell<'_> {
         path: PathBuf,
         open: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
     ) -> Result<T, Stop> {
-        in_time(&self.limits, move || {
+        self.limits.in_time(move || {
             open(&path).map_err(|error| Stop::Invalid(format!("cannot open {}: {error}", path.display())))
         })
     }
@@ -232,7 +232,7 @@ impl Shell<'_> {
                 Sink::File(_) if bytes.is_empty() => {}
                 Sink::File(file) => {
                     let file = file.clone();
-                    in_time(&self.limits, move || (&*file).write_all(&bytes).map_err(Stop::from_output))?;
+                    self.limits.in_time(move || (&*file).write_all(&bytes).map_err(Stop::from_output))?;
                 }
             }
         }

@@ -2,15 +2,10 @@
 
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Once};
 
 use super::{Call, Output, Tool};
-use crate::process::{Limits, TICK};
 use crate::shell::Stop;
-
-/// Compilers recurse deeply. Pages that are never touched cost nothing.
-pub(crate) const STACK_SIZE: usize = 64 << 20;
 
 thread_local! {
     /// While a tool runs on this thread, where its panic message goes.
@@ -18,33 +13,7 @@ thread_local! {
 }
 
 pub(crate) fn run_guarded(tool: Arc<dyn Tool>, call: Call) -> Result<Output, Stop> {
-    in_time(&call.limits.clone(), move || run_caught(&*tool, &call))
-}
-
-/// Waits for `work` only as long as the limits allow.
-pub(crate) fn in_time<T: Send + 'static>(
-    limits: &Limits,
-    work: impl FnOnce() -> Result<T, Stop> + Send + 'static,
-) -> Result<T, Stop> {
-    if limits.deadline.is_none() {
-        return work().and_then(|done| limits.check().map(|()| done));
-    }
-    // A thread cannot be killed, so one that overruns is left behind.
-    let (sender, receiver) = mpsc::channel();
-    let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
-    thread.spawn(move || drop(sender.send(work()))).map_err(Stop::from_io)?;
-    loop {
-        match (receiver.recv_timeout(TICK), limits.check()) {
-            (Ok(result), in_time) => return in_time.and(result),
-            (Err(RecvTimeoutError::Disconnected), _) => return Err(Stop::Error("the tool's thread ended".to_owned())),
-            (Err(RecvTimeoutError::Timeout), Ok(())) => {}
-            (Err(RecvTimeoutError::Timeout), Err(stop)) => {
-                // Two more ticks let a tool that has spawned a program kill it.
-                let _ = receiver.recv_timeout(2 * TICK);
-                return Err(stop);
-            }
-        }
-    }
+    call.limits.clone().in_time(move || run_caught(&*tool, &call))
 }
 
 fn run_caught(tool: &dyn Tool, call: &Call) -> Result<Output, Stop> {
