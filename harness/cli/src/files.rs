@@ -1,11 +1,12 @@
 //! Reads and replaces the user's files.
 
-use std::io::Write;
+use std::ffi::OsStr;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
 use litdiff_ir::{Function, Global, Module};
-use litdiff_runner::files;
+use litdiff_runner::{Test, files};
 
 /// The path for messages: from the current folder, if it lies within that.
 pub(crate) fn shown(path: &Path) -> String {
@@ -13,8 +14,23 @@ pub(crate) fn shown(path: &Path) -> String {
     path.strip_prefix(here).unwrap_or(path).display().to_string()
 }
 
+/// Whether [`Call::read`](litdiff_runner::Call::read) takes this argument for the call's standard input.
+pub(crate) fn is_stdin(arg: impl AsRef<OsStr>) -> bool {
+    arg.as_ref() == "-" || arg.as_ref() == "/dev/stdin"
+}
+
+/// Any file, also a pipe such as `<(...)`.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
-    files::read(path).map_err(|cause| format!("cannot read '{}': {cause}", shown(path)))
+    files::read(path).map_err(|cause| unreadable(path, &cause))
+}
+
+/// A test's path for messages, and its contents.
+pub(crate) fn read_test(test: &Test) -> Result<(String, Vec<u8>), String> {
+    Ok((shown(test.path()), test.read().map_err(|cause| unreadable(test.path(), &cause))?))
+}
+
+fn unreadable(path: &Path, cause: &io::Error) -> String {
+    format!("cannot read '{}': {cause}", shown(path))
 }
 
 pub(crate) fn module(path: &str, source: &[u8]) -> Result<Module, String> {

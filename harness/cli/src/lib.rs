@@ -82,7 +82,8 @@ const SUBCOMMANDS: &[Subcommand] = &[
     command("completions", "Print a shell's completion script", completions::run, completions::Flags::command),
     command("not", "Succeed if a command fails", utilities::not, completions::files).linked("not"),
     command("count", "Check the number of lines of the input", utilities::count, completions::files).linked("count"),
-    command("split-file", "Write out the parts of a file", utilities::split_file, completions::files).linked("split-file"),
+    command("split-file", "Write out the parts of a file", utilities::split_file, utilities::split_file_flags)
+        .linked("split-file"),
 ];
 
 const EXAMPLES: &str = "\

@@ -15,7 +15,7 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
         Ok(args) => args,
         Err(code) => return code,
     };
-    let reads_stdin = Flags::parse(&args).is_ok_and(|flags| flags.input == "-" && !flags.help);
+    let reads_stdin = Flags::parse(&args).is_ok_and(|flags| crate::files::is_stdin(&flags.input) && !flags.help);
     let stdin = match if reads_stdin { files::read_stdin() } else { Ok(Vec::new()) } {
         Ok(stdin) => stdin,
         Err(cause) => return output::error(format!("cannot read standard input: {cause}"), 1),

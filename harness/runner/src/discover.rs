@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
 use crate::config::{Config, Python, Suite, TOML_FILE_NAME, load_toml};
-use crate::{Error, Test};
+use crate::{Error, Test, files};
 
 const IGNORED_FOLDERS: [&str; 3] = ["Output", ".git", ".svn"];
 
@@ -48,9 +48,9 @@ impl Discovery {
         if tests.is_empty() {
             return Err(warnings.pop().unwrap_or_else(|| Error::Usage("no test paths were given".to_owned())));
         }
-        tests.sort_by(|a, b| (&a.suite.name, &a.relative).cmp(&(&b.suite.name, &b.relative)));
+        tests.sort_by(|a, b| (&a.suite.name, &a.relative, &a.path).cmp(&(&b.suite.name, &b.relative, &b.path)));
         // Two runs of one test would share its temporary files.
-        tests.dedup_by(|a, b| Arc::ptr_eq(&a.suite, &b.suite) && a.relative == b.relative);
+        tests.dedup_by(|a, b| Arc::ptr_eq(&a.suite, &b.suite) && a.path == b.path);
         Ok(Discovered { tests, warnings, _python: python })
     }
 }
@@ -198,10 +198,7 @@ impl Finder<'_> {
                 if !excluded && !name.starts_with('.') && config.suffixes.iter().any(|suffix| name.ends_with(suffix)) {
                     match entry.file_type().is_file() {
                         true => self.add_test(suite, config, entry.into_path()),
-                        // Reading a FIFO could wait for ever.
-                        false => {
-                            self.warnings.push(Error::io(entry.path())(std::io::Error::other("not a regular file")))
-                        }
+                        false => self.warnings.push(Error::io(entry.path())(files::not_regular())),
                     }
                 }
             } else if excluded || IGNORED_FOLDERS.contains(&&*name) {

@@ -72,7 +72,7 @@ impl Execution<'_> {
         if test.config.unsupported {
             return Outcome::new(Status::Unsupported, "the config marks this folder as unsupported\n");
         }
-        let source = match test.config.refuse_foreign_format().map(|()| crate::files::read(&test.path)) {
+        let source = match test.config.refuse_foreign_format().map(|()| test.read()) {
             Ok(Ok(source)) => source,
             Ok(Err(error)) => return unresolved(error.to_string()),
             Err(refusal) => return unresolved(refusal),
@@ -158,7 +158,7 @@ impl Execution<'_> {
             }
             let passed_late = attempt > 1 && matches!(status, Status::Pass | Status::Xpass);
             let mut outcome = self.describe(if passed_late { Status::FlakyPass } else { status }, &ran, left_out);
-            outcome.attempts = (attempt > 1).then_some((attempt, retries + 1));
+            outcome.attempts = (attempt > 1).then_some((attempt, retries.saturating_add(1)));
             return Ok(outcome);
         }
     }

@@ -12,6 +12,10 @@ pub(crate) fn check_size(bytes: usize) -> io::Result<()> {
     if bytes > MAX_BYTES { Err(io::Error::new(io::ErrorKind::FileTooLarge, refusal())) } else { Ok(()) }
 }
 
+pub(crate) fn not_regular() -> io::Error {
+    io::Error::other("not a regular file")
+}
+
 /// The file's contents, unless they exceed [`MAX_BYTES`].
 pub fn read(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;

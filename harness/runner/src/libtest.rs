@@ -56,7 +56,7 @@ fn file_trials(shared: &Arc<Shared>, test: &Test, name: &str) -> Vec<Trial> {
         Trial::test(name, move || shared.run(&test, only_line))
     };
     let config = &test.config;
-    let script = crate::files::read(&test.path).ok().and_then(|source| Script::parse(&source).ok());
+    let script = test.read().ok().and_then(|source| Script::parse(&source).ok());
     let reason = match &script {
         _ if config.unsupported => Some("unsupported folder".to_owned()),
         script => script.as_ref().and_then(|script| script.unsupported_reason(config).ok().flatten()),

@@ -8,7 +8,7 @@ use crate::{Error, Invocation, Test};
 impl Test {
     /// The lines of this test that look like checks but check nothing.
     pub fn lint(&self) -> Result<Vec<Finding>, Error> {
-        let source = crate::files::read(&self.path).map_err(Error::io(&self.path))?;
+        let source = self.read().map_err(Error::io(&self.path))?;
         crate::script::refuse_utf16(&source).map_err(|message| Error::Script { path: self.path.clone(), message })?;
         Ok(self.lint_source(&source))
     }

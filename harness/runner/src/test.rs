@@ -1,19 +1,20 @@
 //! A discovered test file.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::Error;
 use crate::config::{Config, Suite};
 use crate::script::{RunLine, Script};
-use crate::shell::{Line, Redirect};
+use crate::shell::{Line, Redirect, base_name};
+use crate::{Error, files};
 
 /// A test file, with the config that applies to it.
 #[derive(Clone)]
 pub struct Test {
     pub(crate) suite: Arc<Suite>,
     pub(crate) config: Arc<Config>,
-    /// The path within the suite.
+    /// The path within the suite, for reports. Bytes that are not UTF-8 are lost in it.
     pub(crate) relative: String,
     pub(crate) path: PathBuf,
 }
@@ -47,6 +48,11 @@ impl Test {
         &self.path
     }
 
+    /// The file's contents. Only a regular file is read, as a FIFO could keep the reader waiting for ever.
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        if self.path.metadata()?.is_file() { files::read(&self.path) } else { Err(files::not_regular()) }
+    }
+
     /// Every command of the RUN lines in `source`, this test's contents. Nothing is run or created.
     pub fn invocations(&self, source: &[u8]) -> Result<Vec<Invocation>, Error> {
         let invalid = |message| Error::Script { path: self.path.clone(), message };
@@ -62,7 +68,12 @@ impl Test {
 
     /// Where RUN lines start.
     pub(crate) fn exec_dir(&self) -> PathBuf {
-        let mut path = self.suite.exec_root.as_ref().unwrap_or(&self.suite.source_root).join(&self.relative);
+        let twin = self
+            .suite
+            .exec_root
+            .as_ref()
+            .and_then(|root| Some(root.join(self.path.strip_prefix(&self.suite.source_root).ok()?)));
+        let mut path = twin.unwrap_or_else(|| self.path.clone());
         path.pop();
         path
     }
@@ -85,7 +96,7 @@ fn invocations<'a>(run: &'a RunLine, line: &'a Line) -> impl Iterator<Item = Inv
                 _ => None,
             }),
             piped: index > 0,
-            negated: wrappers.iter().any(|word| matches!(crate::shell::base_name(&word.text), "not" | "!")),
+            negated: wrappers.iter().any(|word| matches!(base_name(&word.text), "not" | "!")),
         })
     })
 }

@@ -71,7 +71,7 @@ impl<'a> Sides<'a> {
     }
 
     pub(super) fn compare_test(&self, test: &Test, given: Option<&[String]>) -> Result<Vec<Comparison>, String> {
-        let (path, source) = (files::shown(test.path()), files::read(test.path())?);
+        let (path, source) = files::read_test(test)?;
         let mut compilations = run_lines::distinct(test, &source, given)?;
         compilations.retain(|compilation| compilation.flags.obstacle().is_none());
         if compilations.is_empty() {

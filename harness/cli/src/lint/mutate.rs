@@ -49,7 +49,7 @@ fn mutants(instruction: &str, dialect: Dialect) -> Vec<String> {
 
 /// One message for each instruction that can be made wrong unnoticed, and warnings about what could not be tried.
 pub(super) fn survivors(test: &Test, llc: &Llc) -> Result<(Vec<String>, Vec<String>), String> {
-    let (path, source) = (&files::shown(test.path()), &files::read(test.path())?);
+    let (path, source) = &files::read_test(test)?;
     let (mut found, mut warnings) = (Vec::new(), Vec::new());
     for (compilation, check_options) in RunLines::read(test, source)?.checked() {
         let (title, flags, module) = (compilation.title(path), &compilation.flags, files::module(path, source)?);

@@ -63,7 +63,7 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
 
 fn reduce(flags: &Flags, is_explicit: bool) -> Result<Option<String>, String> {
     let (path, source) = (files::shown(&flags.file), files::read(&flags.file)?);
-    if flags.output.canonicalize().ok() == flags.file.canonicalize().ok() {
+    if flags.output.canonicalize().is_ok_and(|output| flags.file.canonicalize().is_ok_and(|input| input == output)) {
         return Err(format!("the output would replace the input '{path}'"));
     }
     let module = files::module(&path, &source)?;

@@ -61,7 +61,7 @@ fn prefix_lists(run_lines: &RunLines) -> Vec<Vec<String>> {
 
 impl Updater<'_> {
     pub(super) fn plan(&self, test: &Test) -> Result<Plan, Failure> {
-        let (path, source) = (&files::shown(test.path()), files::read(test.path())?);
+        let (ref path, source) = files::read_test(test)?;
         let (run_lines, mut text) = (RunLines::read(test, &source)?, Text::new(&source));
         let prefixes = prefix_lists(&run_lines).concat();
         if prefixes.is_empty() {

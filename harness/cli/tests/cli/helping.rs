@@ -5,21 +5,21 @@ use std::process::Stdio;
 use crate::{LITDIFF, Suite};
 
 #[test]
-fn the_help_of_each_main_command_has_an_example() {
-    let suite = Suite::new(&[("empty", "")]);
+fn the_help_of_each_command_has_an_example() {
+    let suite = Suite::new(&[]);
     let help = suite.litdiff("--help").expect(0, &["Examples:"]).text;
     let rows = help.split("Commands:\n").nth(1).unwrap().lines();
-    let names: Vec<_> =
-        rows.map(|row| row.split_whitespace().next().unwrap()).take_while(|&name| name != "not").collect();
-    assert_eq!(names.len(), 12);
+    let names: Vec<_> = rows.map_while(|row| row.split_whitespace().next()).collect();
+    assert_eq!(names.len(), 15);
     for name in names {
         suite.litdiff(&format!("help {name}")).expect(0, &["Example", &format!("litdiff {name}")]);
     }
+    suite.litdiff("not echo --help").expect(1, &[]);
 }
 
 #[test]
 fn bash_completes_commands_and_flags() {
-    let suite = Suite::new(&[("empty", "")]);
+    let suite = Suite::new(&[]);
     suite.write("script", suite.litdiff("completions bash").expect(0, &[]).text);
     let complete = |words: &str| {
         let call = "COMP_WORDS=(litdiff $0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
@@ -34,7 +34,7 @@ fn bash_completes_commands_and_flags() {
 
 #[test]
 fn the_doctor_names_every_missing_package_and_a_broken_tool() {
-    let suite = Suite::new(&[("empty", "")]);
+    let suite = Suite::new(&[]);
     let doctor = |flag| suite.run("env", &[&format!("PATH={}", suite.path("").display()), LITDIFF, "doctor", flag]);
     let install = "apt-get install binutils-sparc64-linux-gnu lld-22 llvm-22 qemu-user";
     doctor("--").expect(0, &["AMDGPU    executes", "NVPTX     executes", "qemu-s390x (qemu-user)", install]);

@@ -113,6 +113,41 @@ fn a_line_that_waits_for_ever_times_out() {
 }
 
 #[test]
+fn a_fifo_is_no_test() {
+    let suite = Suite::new(&[("a.ll", "RUN: true")]);
+    suite.run("mkfifo", &["fifo.ll"]).expect(0, &[]);
+    suite
+        .test(&["fifo.ll", "a.ll"])
+        .expect(1, &["fifo.ll: not a regular file", "Unresolved: 1", "PASS: suite :: a.ll"]);
+    suite.test(&["--show-used-features", "fifo.ll"]).expect(0, &[]);
+    for command in ["lint", "lint --mutate", "update", "diff --old builtin --new builtin"] {
+        suite.litdiff(&format!("{command} fifo.ll")).expect(2, &["fifo.ll", "not a regular file"]);
+    }
+}
+
+#[test]
+fn a_pipe_is_a_good_input() {
+    let test = format!("; RUN: llc -mtriple=nvptx64 < %s\n; CHECK: ret\n;--- part\n{FUNCTION}");
+    let suite = Suite::new(&[("a.ll", &test)]);
+    for (args, text) in [
+        ("check /dev/stdin --input-file a.ll", ""),
+        ("llc -mtriple=nvptx64 /dev/stdin -o -", "ret;"),
+        ("split-file /dev/stdin . && cat part", "define"),
+        ("verify /dev/stdin", "1 agree"),
+        ("reduce --match ret /dev/stdin -o new.ll", "reduced a match"),
+    ] {
+        capped(&suite, &format!("cat a.ll | \"$0\" {args}")).expect(0, &[text]);
+    }
+}
+
+#[test]
+fn workers_and_retries_may_be_asked_for_without_bound() {
+    let suite = Suite::new(&[("a.ll", "RUN: echo >> %t\nRUN: count 2 < %t")]);
+    suite.test(&["-j100000", "--no-execute"]).expect(0, &["1 tests, 1024 workers"]);
+    suite.test(&["--max-retries-per-test=4294967295"]).expect(0, &["2 of 4294967295 attempts"]);
+}
+
+#[test]
 fn the_engine_and_filecheck_stop_at_their_deadline() {
     let mut flags = litdiff_llc::Flags::parse(&["-mtriple=sparc".into()]).unwrap();
     let mut options = check_prefixes::Options::default();

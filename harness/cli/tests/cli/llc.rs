@@ -90,6 +90,20 @@ fn symbols_stay_text_in_assembly() {
 }
 
 #[test]
+fn names_are_not_taken_for_registers_or_labels() {
+    let call = |name: &str| format!("declare void @{name}()\ndefine void @f() {{\n call void @{name}()\n ret void\n}}");
+    for (target, name, code, text) in [
+        ("aarch64", "lr", 0, "bl\t\"lr\""),
+        ("aarch64", "X0", 0, "bl\t\"X0\""),
+        ("aarch64", "x", 0, "bl\tx\n"),
+        ("nvptx64", "WARP_SZ", 0, "_$_WARP_SZ"),
+        ("x86_64", ".Lfunc_end0", 1, "the engine's own labels"),
+    ] {
+        Suite::new(&[("a.ll", &call(name))]).litdiff(&format!("llc -mtriple={target} a.ll -o -")).expect(code, &[text]);
+    }
+}
+
+#[test]
 fn tblgen_checks_the_patterns_of_a_target() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../engine/targets/amdgpu/td");
     let suite = Suite::new(&[

@@ -1,4 +1,7 @@
-//! Byte order marks, UTF-16 and odd names, in the commands besides `test`.
+//! Byte order marks, UTF-16 and odd file names.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 
 use crate::Suite;
 
@@ -31,15 +34,20 @@ fn utf16_is_named() {
 }
 
 #[test]
-fn names_are_not_taken_for_registers_or_labels() {
-    let call = |name: &str| format!("declare void @{name}()\ndefine void @f() {{\n call void @{name}()\n ret void\n}}");
-    for (target, name, code, text) in [
-        ("aarch64", "lr", 0, "bl\t\"lr\""),
-        ("aarch64", "X0", 0, "bl\t\"X0\""),
-        ("aarch64", "x", 0, "bl\tx\n"),
-        ("nvptx64", "WARP_SZ", 0, "_$_WARP_SZ"),
-        ("x86_64", ".Lfunc_end0", 1, "the engine's own labels"),
-    ] {
-        Suite::new(&[("a.ll", &call(name))]).litdiff(&format!("llc -mtriple={target} a.ll -o -")).expect(code, &[text]);
-    }
+fn a_path_that_is_not_utf8_works_unless_a_run_line_needs_it() {
+    let suite = Suite::new(&[]);
+    let write = |name: &[u8], text: &str| {
+        let path = suite.path("").join(OsStr::from_bytes(name));
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    };
+    // These two have the same name in reports.
+    write(b"\xfe/a.ll", "RUN: ls a.ll");
+    write(b"\xff/a.ll", "RUN: ls a.ll");
+    suite.test(&[]).expect(0, &["Passed: 2"]);
+    write(b"caf\xe9.ll", "; RUN: llc < %s | FileCheck %s");
+    let cause = r#"caf\xE9.ll" is not UTF-8"#;
+    suite.test(&[]).expect(1, &[cause, "Unresolved: 1"]);
+    suite.litdiff("update .").expect(2, &[cause]);
+    suite.litdiff("lint .").expect(0, &[]);
 }

@@ -108,9 +108,7 @@ fn main() -> ExitCode {
     let mut trials: Vec<_> = trials.into_iter().map(|trial| needing(&["llc-22"], trial)).collect();
     for cpu in ["sm_50", "sm_90"] {
         let flags = format!("-mtriple=nvptx64 -mcpu={cpu}");
-        let random = Suite::new(&[("empty", "")])
-            .run(LITDIFF, &["fuzz", "--print", "--count=100", "--", "-mtriple=nvptx64"])
-            .text;
+        let random = Suite::new(&[]).run(LITDIFF, &["fuzz", "--print", "--count=100", "--", "-mtriple=nvptx64"]).text;
         for (name, module) in
             [("programs", PROGRAMS.into()), ("integers", integers()), ("floats", floats()), ("random", random)]
         {

@@ -20,6 +20,7 @@ pub(crate) struct Done {
 impl Suite {
     pub(crate) fn new(files: &[(&str, &str)]) -> Self {
         let suite = Self(tempfile::tempdir().unwrap());
+        std::fs::create_dir(suite.path("")).unwrap();
         files.iter().for_each(|(name, text)| suite.write(name, text));
         suite
     }
@@ -56,7 +57,6 @@ impl Suite {
 
     /// A shell writes the script: a file that this process has had open for writing may be busy when it is run.
     pub(crate) fn script(&self, name: &str, body: &str) {
-        std::fs::create_dir_all(self.path("")).unwrap();
         self.run("sh", &["-c", r#"printf '%s\n' '#!/bin/sh' "$1" > "$0" && chmod +x "$0""#, name, body]).expect(0, &[]);
     }
 

@@ -46,7 +46,7 @@ fn main() -> ExitCode {
 }
 
 fn fuzz(seed: usize, flags: &str) -> Result<(), Failed> {
-    let suite = Suite::new(&[("empty", "")]);
+    let suite = Suite::new(&[]);
     let done = suite.litdiff(&format!("fuzz --seed {seed} --count {FUNCTIONS} --max-failures 1 -- {flags}"));
     done.expect(0, &[&format!("{FUNCTIONS} agree, 0 mismatch, 0 skipped")]);
     Ok(())

@@ -112,8 +112,9 @@ impl Python {
     }
 
     fn evaluate(&mut self, file: &Path, parent: Option<usize>) -> Result<Reply, Error> {
+        let path = file.to_str().ok_or_else(|| Error::config(file, "the path of a Python config must be UTF-8"))?;
         let mut line = String::new();
-        let sent = self.send(&json!({ "path": file.to_string_lossy(), "parent": parent }));
+        let sent = self.send(&json!({ "path": path, "parent": parent }));
         if !matches!(sent.and_then(|()| self.replies.read_line(&mut line)), Ok(1..)) {
             return Err(Error::config(file, "Python ended while it evaluated this config"));
         }

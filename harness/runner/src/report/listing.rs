@@ -19,8 +19,7 @@ pub(crate) fn list(flags: &Selection, tests: &[Test]) -> Result<bool, crate::Err
         out.extend(tests.iter().map(|test| format!("  {}\n", test.name())));
     }
     if flags.show_used_features {
-        let scripts: Vec<_> =
-            tests.iter().filter_map(|test| Script::parse(&crate::files::read(&test.path).ok()?).ok()).collect();
+        let scripts: Vec<_> = tests.iter().filter_map(|test| Script::parse(&test.read().ok()?).ok()).collect();
         let used: BTreeSet<_> =
             scripts.iter().flat_map(Script::conditions).flat_map(|text| identifiers(text)).collect();
         out += &(Vec::from_iter(used).join(" ") + "\n");

@@ -87,7 +87,7 @@ impl<'a> Paths<'a> {
             (meaning, line) = standard(after).unwrap_or((Standard::Text("%"), after));
             match meaning {
                 Standard::Text(text) => out += text,
-                Standard::Path(letter, form) => push_path(&mut out, &self.path(letter)?, form),
+                Standard::Path(letter, form) => push_path(&mut out, &self.path(letter)?, form)?,
             }
             check_length(out.len())?;
         }
@@ -116,7 +116,7 @@ impl<'a> Paths<'a> {
     }
 }
 
-fn push_path(out: &mut String, path: &Path, form: Form) {
+fn push_path(out: &mut String, path: &Path, form: Form) -> Result<(), String> {
     let real;
     let text = match form {
         Form::Whole | Form::ForSed => path.as_os_str(),
@@ -128,12 +128,14 @@ fn push_path(out: &mut String, path: &Path, form: Form) {
             real.as_os_str()
         }
     };
-    for c in text.to_string_lossy().chars() {
+    let refusal = || format!("the path {text:?} is not UTF-8, so a RUN line cannot hold it");
+    for c in text.to_str().ok_or_else(refusal)?.chars() {
         if matches!((form, c), (Form::ForSed, '@' | '&')) {
             out.push('\\');
         }
         out.push(if is_plain(c) { c } else { char::from_u32(FIRST_MARK + u32::from(c)).unwrap_or(c) });
     }
+    Ok(())
 }
 
 /// Resolves links, also for a file that does not exist yet.
