@@ -81,7 +81,7 @@ fn agrees(strategy: impl Strategy<Value = Case>) -> Result<(), libtest_mimic::Fa
 
 fn main() -> ExitCode {
     let installed = std::process::Command::new(REFERENCE).arg("--version").output().is_ok();
-    let ignored = !installed && std::env::var_os("LITDIFF_REQUIRE_TOOLS").is_none();
+    let ignored = !installed && std::env::var_os("LITDIFF_REQUIRE_TOOLS").is_none_or(|value| value != "1");
     let compared = [
         Trial::test("filecheck_agrees_with_the_table", || table(Case::reference)),
         Trial::test("filecheck_agrees_on_directive_order", || agrees(random::directives())),

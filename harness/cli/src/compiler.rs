@@ -1,15 +1,40 @@
 //! Compiles with the engine or with an outside llc, and outlives its crashes.
 
 use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use litdiff_runner::{Call, Output};
 
-use crate::Llc;
 use crate::flags::LlcFlags;
 
 /// A compiler that takes longer counts as crashed.
 const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The value of `--llc`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Llc {
+    /// The engine.
+    Builtin,
+    /// An outside program, by its absolute path.
+    Program(PathBuf),
+}
+
+impl FromStr for Llc {
+    type Err = String;
+
+    /// A name without a slash is looked up on `PATH`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text == "builtin" {
+            return Ok(Self::Builtin);
+        }
+        let search = if text.contains('/') { ".".into() } else { std::env::var_os("PATH").unwrap_or_default() };
+        let found = std::env::split_paths(&search).map(|folder| folder.join(text)).find(|path| path.is_file());
+        let path = found.ok_or("there is no such program")?;
+        std::path::absolute(path).map(Self::Program).map_err(|error| error.to_string())
+    }
+}
 
 /// Why there is no assembly.
 #[derive(Clone, Debug, PartialEq, Eq)]

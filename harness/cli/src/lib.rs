@@ -11,6 +11,9 @@
 //!
 //! The `litdiff-runner` crate does the same for your own tools, without the engine.
 
+#[macro_use]
+mod lazy_regex;
+
 mod assembly;
 mod cargo_test;
 mod check;
@@ -21,6 +24,7 @@ mod doctor;
 mod files;
 mod flags;
 mod fuzz;
+mod ir;
 mod lint;
 mod llc;
 mod output;
@@ -40,7 +44,8 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 pub use cargo_test::libtest;
-pub use tools::{Llc, tools};
+pub use compiler::Llc;
+pub use tools::tools;
 pub use verify::{Tally, Verifier};
 
 struct Subcommand {
@@ -116,8 +121,8 @@ pub fn main(mut args: impl Iterator<Item = OsString>) -> ExitCode {
 }
 
 /// Also accepts the spellings `llvm-lit` and `FileCheck-22`.
-fn is_called(program: &OsString, link: &str) -> bool {
-    let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
+fn is_called(program: impl AsRef<Path>, link: &str) -> bool {
+    let name = program.as_ref().file_name().unwrap_or_default().to_string_lossy();
     let version = name.trim_start_matches("llvm-").strip_prefix(link);
     version.is_some_and(|version| version.chars().all(|c| c == '-' || c.is_ascii_digit()))
 }

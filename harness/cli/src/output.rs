@@ -23,7 +23,7 @@ pub(crate) fn finish_or(stdout: &[u8], stderr: &[u8], code: u8, failure: u8) -> 
 }
 
 pub(crate) fn error(message: impl std::fmt::Display, code: u8) -> ExitCode {
-    let _ = writeln!(io::stderr(), "error: {message}");
+    let _ = io::stderr().write_all(as_error(&message.to_string()).as_bytes());
     ExitCode::from(code)
 }
 
@@ -43,6 +43,15 @@ pub(crate) fn progress(length: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("[{wide_bar}] {pos}/{len} {msg} ETA {eta}");
     ProgressBar::new(length as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+}
+
+/// A unified diff, without the names of files.
+pub(crate) fn hunks(old: &[impl AsRef<str>], new: &[impl AsRef<str>]) -> String {
+    let (old, new): (Vec<_>, Vec<_>) =
+        (old.iter().map(AsRef::as_ref).collect(), new.iter().map(AsRef::as_ref).collect());
+    let mut config = similar::TextDiff::configure();
+    config.timeout(std::time::Duration::from_secs(5));
+    config.diff_slices(&old, &new).unified_diff().context_radius(2).missing_newline_hint(false).to_string()
 }
 
 /// Text for standard output, with its diffs in colour if that is a terminal.

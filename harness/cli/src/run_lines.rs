@@ -34,7 +34,7 @@ impl RunLines {
             test.invocations(source).map_err(|error| error.to_string())?
         {
             let reads_assembly = std::mem::take(&mut follows_llc) && piped && !negated;
-            if crate::is_called(&program.clone().into(), "llc") {
+            if crate::is_called(&program, "llc") {
                 let flags = LlcFlags::parse(&args);
                 if !negated && is_test(&flags.input.clone().filter(|input| input != "-").or(stdin)) {
                     follows_llc = flags.prints_assembly();

@@ -1,7 +1,5 @@
 //! What differs between the assembly languages.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -74,21 +72,15 @@ impl Dialect {
 
     /// Matches a register that an allocator may choose.
     pub(crate) fn registers(self) -> &'static Regex {
-        macro_rules! lazy {
-            ($pattern:literal) => {{
-                static REGEX: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("the pattern is valid"));
-                &*REGEX
-            }};
-        }
         match self {
-            Dialect::AArch64 => lazy!(r"\b[wxbhsdqvzp]\d{1,2}\b"),
-            Dialect::Amdgpu => lazy!(r"\b[sva](\d+\b|\[\d+:\d+\])"),
-            Dialect::Hexagon => lazy!(r"\b[rpvq]\d{1,2}(:\d{1,2})?\b"),
-            Dialect::Ptx => lazy!(r"%(r|rs|rd|rq|p|f|fd|h|hh)\d+\b"),
-            Dialect::Sparc => lazy!(r"%(g[1-7]|[oli][0-7]|f\d+)\b"),
-            Dialect::SystemZ => lazy!(r"%[rfv]\d+\b"),
-            Dialect::X86 => lazy!(r"%([re]?([abcd]x|[sd]i|bp)|[abcd][lh]|(si|di|bp)l|r\d+[dwb]?|[xyz]mm\d+|k[0-7])\b"),
-            Dialect::Other => lazy!(r"[%$]?\b[rxftasvd]\d{1,2}\b"),
+            Dialect::AArch64 => regex!(r"\b[wxbhsdqvzp]\d{1,2}\b"),
+            Dialect::Amdgpu => regex!(r"\b[sva](\d+\b|\[\d+:\d+\])"),
+            Dialect::Hexagon => regex!(r"\b[rpvq]\d{1,2}(:\d{1,2})?\b"),
+            Dialect::Ptx => regex!(r"%(r|rs|rd|rq|p|f|fd|h|hh)\d+\b"),
+            Dialect::Sparc => regex!(r"%(g[1-7]|[oli][0-7]|f\d+)\b"),
+            Dialect::SystemZ => regex!(r"%[rfv]\d+\b"),
+            Dialect::X86 => regex!(r"%([re]?([abcd]x|[sd]i|bp)|[abcd][lh]|(si|di|bp)l|r\d+[dwb]?|[xyz]mm\d+|k[0-7])\b"),
+            Dialect::Other => regex!(r"[%$]?\b[rxftasvd]\d{1,2}\b"),
         }
     }
 

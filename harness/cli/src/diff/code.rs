@@ -1,16 +1,10 @@
 //! A function's code without its noise, and how two such differ.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use crate::assembly::{Assembly, Dialect, Line};
-
-/// The labels that a compiler numbers: of blocks, constants, jump tables and temporaries.
-static LOCAL_LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:\.L|\$L__|\bL|\b)(BB|CPI|JTI)\d+_\d+\b|\.?\bL(tmp|post_getpc)\d+\b").expect("the pattern is valid")
-});
 
 /// From the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -42,7 +36,7 @@ pub(crate) struct Code {
     pub(crate) instructions: usize,
 }
 
-/// Numbers labels in the order of their first mention.
+/// Numbers the labels of blocks, constants, jump tables and temporaries in the order of their first mention.
 #[derive(Default)]
 struct Labels {
     names: HashMap<String, String>,
@@ -60,7 +54,9 @@ impl Labels {
             let new = format!(".L{kind}{}", self.names.len());
             self.names.entry(old).or_insert(new).clone()
         };
-        LOCAL_LABEL.replace_all(text, rename).into_owned()
+        regex!(r"(?:\.L|\$L__|\bL|\b)(BB|CPI|JTI)\d+_\d+\b|\.?\bL(tmp|post_getpc)\d+\b")
+            .replace_all(text, rename)
+            .into_owned()
     }
 }
 
@@ -101,7 +97,8 @@ impl Code {
     pub(crate) fn change_to(&self, new: &Code) -> Class {
         let sorted = |code: &Code| {
             let shapes = code.shapes.iter().filter(|shape| !matches!(shape.trim(), "{" | "}"));
-            let mut shapes: Vec<_> = shapes.map(|shape| RENUMBERED.replace_all(shape, "$1").into_owned()).collect();
+            let numbered = regex!(r"(\.L(BB|CPI|JTI|tmp))\d+");
+            let mut shapes: Vec<_> = shapes.map(|shape| numbered.replace_all(shape, "$1").into_owned()).collect();
             shapes.sort();
             shapes
         };
@@ -116,9 +113,6 @@ impl Code {
         }
     }
 }
-
-static RENUMBERED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(\.L(BB|CPI|JTI|tmp))\d+").expect("the pattern is valid"));
 
 /// One line with all that a label has behind it. Numbers are bytes, however the directives spell them.
 fn data(assembly: &Assembly<'_>, label: &str, dialect: Dialect, labels: &mut Labels) -> String {
@@ -146,15 +140,6 @@ fn bytes(directive: &str, dialect: Dialect) -> Option<String> {
         bytes.reverse();
     }
     Some(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
-}
-
-/// A unified diff, without the names of files.
-pub(crate) fn hunks(old: &[impl AsRef<str>], new: &[impl AsRef<str>]) -> String {
-    let (old, new): (Vec<_>, Vec<_>) =
-        (old.iter().map(AsRef::as_ref).collect(), new.iter().map(AsRef::as_ref).collect());
-    let mut config = similar::TextDiff::configure();
-    config.timeout(std::time::Duration::from_secs(5));
-    config.diff_slices(&old, &new).unified_diff().context_radius(2).missing_newline_hint(false).to_string()
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use crate::compiler::Rejection;
 use crate::flags::LlcFlags;
 use crate::run_lines::{self, Compilation};
 use crate::verify::Job;
-use crate::{Llc, files};
+use crate::{Llc, files, ir};
 
 /// The two sides, in the order of every pair here.
 pub(super) const SIDES: [&str; 2] = ["old", "new"];
@@ -77,7 +77,7 @@ impl<'a> Sides<'a> {
         if compilations.is_empty() {
             return Ok(Vec::new());
         }
-        let module = files::module(&path, &source)?;
+        let module = ir::read(&path, &source)?;
         compilations.into_par_iter().map(|compilation| self.compare(&path, &source, &module, compilation)).collect()
     }
 
@@ -105,8 +105,7 @@ impl<'a> Sides<'a> {
             let class = code[0].change_to(&code[1]);
             Change { function: global.name.clone(), class, ir: text_of(global, function, &lines), code, verdicts: None }
         };
-        let mut changes: Vec<_> =
-            module.functions().filter(|(.., function)| !function.is_declaration()).map(pair).collect();
+        let mut changes: Vec<_> = ir::definitions(module).map(pair).collect();
 
         let mut changed: Vec<_> = changes.iter_mut().filter(|change| change.class > Class::Noise).collect();
         let mut options = Options::default();
@@ -130,6 +129,6 @@ impl<'a> Sides<'a> {
 
 /// A function as the file has it, without lines of comments.
 fn text_of(global: &Global, function: &Function, lines: &[&[u8]]) -> String {
-    let own = lines[files::lines_of(global, function, lines)].iter().map(|line| String::from_utf8_lossy(line));
+    let own = lines[ir::lines_of(global, function, lines)].iter().map(|line| String::from_utf8_lossy(line));
     own.filter(|line| !line.trim_start().starts_with(';')).map(|line| format!("{}\n", line.trim_end())).collect()
 }

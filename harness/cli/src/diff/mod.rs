@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-pub(crate) use code::{Class, Code, hunks};
+pub(crate) use code::{Class, Code};
 use compare::{Comparison, Outcome};
 use rayon::prelude::*;
 

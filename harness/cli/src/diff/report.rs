@@ -3,8 +3,9 @@
 use litdiff_oracle::Verdict;
 use serde_json::json;
 
+use super::Class;
 use super::compare::{Change, Comparison, Outcome, SIDES};
-use super::{Class, hunks};
+use crate::output::hunks;
 use crate::verify::verdict_json;
 
 /// What executing one side showed.

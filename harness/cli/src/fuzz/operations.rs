@@ -151,7 +151,7 @@ impl Writer<'_> {
         let mut to = Ty { is_float, ..x.ty }.with_random_width(&mut self.rng, self.profile.formats);
         let sign = self.one_of(&["s", "u"]);
         let name = match (x.ty.is_float, is_float) {
-            _ if to == x.ty => "freeze",
+            _ if to == x.ty => return self.emit(to, format_args!("freeze {x}")),
             (true, false) => {
                 to.bits = to.bits.min(64);
                 let text =
@@ -163,11 +163,7 @@ impl Writer<'_> {
             _ if to.bits < x.ty.bits => "trunc",
             _ => ["zext", "sext"][usize::from(sign == "s")],
         };
-        if name == "freeze" {
-            self.emit(to, format_args!("freeze {x}"))
-        } else {
-            self.emit(to, format_args!("{name} {x} to {to}"))
-        }
+        self.emit(to, format_args!("{name} {x} to {to}"))
     }
 
     /// A float stays one, since the bits of a NaN are not defined.

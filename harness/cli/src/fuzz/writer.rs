@@ -122,7 +122,7 @@ impl Writer<'_> {
         one_of(&mut self.rng, choices)
     }
 
-    pub(super) fn random_type(&mut self) -> Ty {
+    fn random_type(&mut self) -> Ty {
         Ty::random(&mut self.rng, self.profile.formats)
     }
 
@@ -136,7 +136,7 @@ impl Writer<'_> {
     }
 
     /// Appends an instruction, and gives the name of its result.
-    pub(super) fn named(&mut self, instruction: fmt::Arguments<'_>) -> String {
+    fn named(&mut self, instruction: fmt::Arguments<'_>) -> String {
         let name = self.name("%v");
         self.line(format_args!("{name} = {instruction}"));
         name

@@ -1,17 +1,14 @@
 //! `litdiff lint --mutate`: finds wrong programs that a test's checks accept.
 
-use std::sync::LazyLock;
-
 use check_prefixes::CheckFile;
 use litdiff_oracle::{Options, Verdict};
 use litdiff_runner::Test;
 use rayon::prelude::*;
-use regex::Regex;
 
 use crate::assembly::{Assembly, Dialect, Line};
 use crate::run_lines::RunLines;
 use crate::verify::Job;
-use crate::{Llc, files};
+use crate::{Llc, files, ir};
 
 /// Parts of mnemonics that a compiler might mistake for each other. What does not assemble is dropped later.
 #[rustfmt::skip]
@@ -24,8 +21,6 @@ const CONFUSIONS: [(&str, &str); 21] = [
 
 /// Ways to damage an instruction, the subtlest first. The last one removes it.
 fn mutants(instruction: &str, dialect: Dialect) -> Vec<String> {
-    static NUMBER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[ #$,(+-](\d{1,15})\b").expect("the pattern is valid"));
     let splice = |range: std::ops::Range<usize>, new: &str| {
         [&instruction[..range.start], new, &instruction[range.end..]].concat()
     };
@@ -33,7 +28,7 @@ fn mutants(instruction: &str, dialect: Dialect) -> Vec<String> {
         let (from, to) = if instruction.contains(one) { (one, other) } else { (other, one) };
         instruction.find(from).map(|at| splice(at..at + from.len(), to))
     };
-    let number = NUMBER.captures(instruction).and_then(|found| found.get(1));
+    let number = regex!(r"[ #$,(+-](\d{1,15})\b").captures(instruction).and_then(|found| found.get(1));
     let off_by_one =
         number.and_then(|number| Some(splice(number.range(), &(number.as_str().parse::<u64>().ok()? + 1).to_string())));
     let registers: Vec<_> = dialect.registers().find_iter(instruction).collect();
@@ -52,7 +47,7 @@ pub(super) fn survivors(test: &Test, llc: &Llc) -> Result<(Vec<String>, Vec<Stri
     let (path, source) = &files::read_test(test)?;
     let (mut found, mut warnings) = (Vec::new(), Vec::new());
     for (compilation, check_options) in RunLines::read(test, source)?.checked() {
-        let (title, flags, module) = (compilation.title(path), &compilation.flags, files::module(path, source)?);
+        let (title, flags, module) = (compilation.title(path), &compilation.flags, ir::read(path, source)?);
         let text =
             llc.compile(flags, source).map_err(|rejection| format!("{title} fails: {}", rejection.headline()))?;
         let checks = CheckFile::parse(path, source, check_options).map_err(|error| error.to_string())?;

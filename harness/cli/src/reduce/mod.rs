@@ -14,7 +14,7 @@ use regex::RegexBuilder;
 pub(crate) use shrink::{Reduced, shrink};
 pub(crate) use symptom::{Subject, Symptom};
 
-use crate::{Llc, files, output, run_lines};
+use crate::{Llc, files, ir, output, run_lines};
 
 const AFTER_HELP: &str = "\
 The output is written again after each step, so Ctrl-C leaves the smallest so far.
@@ -57,7 +57,7 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
             output::finish(b"", b"nothing to reduce: no function's code matches or differs\n", 1)
         }
         Ok(None) => output::finish(b"", b"nothing to reduce: no crash, and no mismatch in what could be executed\n", 1),
-        Err(message) => output::finish(b"", output::as_error(&message).as_bytes(), 2),
+        Err(message) => output::error(message, 2),
     }
 }
 
@@ -66,12 +66,12 @@ fn reduce(flags: &Flags, is_explicit: bool) -> Result<Option<String>, String> {
     if flags.output.canonicalize().is_ok_and(|output| flags.file.canonicalize().is_ok_and(|input| input == output)) {
         return Err(format!("the output would replace the input '{path}'"));
     }
-    let module = files::module(&path, &source)?;
+    let module = ir::read(&path, &source)?;
     let pattern = RegexBuilder::new(flags.pattern.as_deref().unwrap_or("")).multi_line(true).build();
     let pattern = pattern.map_err(|cause| format!("--match: {cause}"))?;
     let mut rejected = None;
     for compilation in run_lines::of_file(&flags.file, &source, is_explicit.then_some(&flags.llc_flags))? {
-        let subject = Subject { llc: &flags.llc, flags: flags.llc.for_current_ir(compilation.flags.clone()), seed: 0 };
+        let subject = Subject { llc: &flags.llc, flags: flags.llc.for_current_ir(compilation.flags.clone()) };
         let old = flags.old.as_ref().map(|old| (old.clone(), old.for_current_ir(compilation.flags.clone())));
         let symptom = match subject.llc.compile(&subject.flags, module.to_string().as_bytes()) {
             Err(rejection) if rejection.is_crash => Symptom::crash(&rejection),

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::edits::{self, Edit};
 use super::{Subject, Symptom, tidy};
-use crate::verify::remove_body;
+use crate::ir;
 
 /// The most copies in one module, and the instructions after which no more are added.
 const BATCH: usize = 32;
@@ -35,7 +35,7 @@ struct Search<'a, F> {
 }
 
 fn defined(module: &Module) -> Vec<GlobalId> {
-    module.functions().filter(|(.., function)| !function.is_declaration()).map(|(id, ..)| id).collect()
+    ir::definitions(module).map(|(id, ..)| id).collect()
 }
 
 /// `None` if the module does not show the symptom. `on_progress` sees the start and each improvement.
@@ -80,8 +80,7 @@ impl Reduced {
         let instructions = functions.map(|block| block.insts.len()).sum();
         let flags: String =
             subject.flags.words.iter().map(|word| format!("{} ", quote(word).replace('%', "%%"))).collect();
-        let seed = if subject.seed == 0 { String::new() } else { format!(" and --seed={}", subject.seed) };
-        let remark = format!("With --llc={}{seed}, {seen}", subject.llc).replace(['\n', '\r'], " ");
+        let remark = format!("With --llc={}, {seen}", subject.llc).replace(['\n', '\r'], " ");
         let test = format!("; RUN: llc {flags}< %s\n; {remark}\n\n{}", module.to_string().trim_start());
         Reduced { module, test, instructions }
     }
@@ -115,7 +114,7 @@ impl<F: FnMut(&Reduced) -> Result<(), String>> Search<'_, F> {
                 return Ok(has_shrunk);
             }
             let mut module = self.best.module.clone();
-            others.iter().skip(start).take(group).for_each(|&id| _ = remove_body(&mut module, id));
+            others.iter().skip(start).take(group).for_each(|&id| _ = ir::remove_body(&mut module, id));
             match self.accept(rayon::iter::once(module))? {
                 true => has_shrunk = true,
                 false => start += group,

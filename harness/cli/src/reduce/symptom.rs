@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::sync::LazyLock;
 
 use litdiff_ir::Module;
 use litdiff_oracle::{Options, Verdict};
@@ -11,16 +10,15 @@ use regex::Regex;
 use crate::Llc;
 use crate::assembly::{Assembly, Dialect};
 use crate::compiler::Rejection;
-use crate::diff::{Class, Code, hunks};
+use crate::diff::{Class, Code};
 use crate::flags::LlcFlags;
+use crate::output::hunks;
 use crate::verify::Job;
 
 /// The compiler under test.
 pub(crate) struct Subject<'a> {
     pub(crate) llc: &'a Llc,
     pub(crate) flags: LlcFlags,
-    /// Decides the inputs.
-    pub(crate) seed: u64,
 }
 
 pub(crate) enum Symptom {
@@ -36,10 +34,7 @@ pub(crate) enum Symptom {
 
 impl Symptom {
     pub(crate) fn crash(rejection: &Rejection) -> Symptom {
-        static DETAILS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"<stdin>[:\d]*|@[\w.$-]+|0x[0-9a-f]+|\b(v\d+)?[tif]\d+\b| t\d+(:\d+)?,?")
-                .expect("the pattern is valid")
-        });
+        let details = regex!(r"<stdin>[:\d]*|@[\w.$-]+|0x[0-9a-f]+|\b(v\d+)?[tif]\d+\b| t\d+(:\d+)?,?");
         let headline = Some(rejection.headline()).filter(|line| !line.starts_with("PLEASE"));
         let pass = || {
             rejection
@@ -48,7 +43,7 @@ impl Symptom {
                 .rfind(|line| line.contains("Running pass"))
                 .and_then(|line| line.split('\'').nth(1))
         };
-        Symptom::Crash(DETAILS.replace_all(headline.or_else(pass).unwrap_or("a signal"), "_").into_owned())
+        Symptom::Crash(details.replace_all(headline.or_else(pass).unwrap_or("a signal"), "_").into_owned())
     }
 
     /// For each of these functions that shows it, its index and what was seen. `None` if the module does not compile,
@@ -75,8 +70,8 @@ impl Symptom {
             }
             Symptom::Mismatch => {
                 let mut options = Options::default();
-                (options.functions, options.seed, options.minimized) = (names.to_vec(), subject.seed, 0);
-                let Subject { llc, flags, .. } = subject;
+                (options.functions, options.minimized) = (names.to_vec(), 0);
+                let Subject { llc, flags } = subject;
                 let job = Job {
                     path: "-",
                     source: text.as_bytes(),

@@ -1,12 +1,10 @@
 //! Clears away what an edit has made useless, and measures what is left.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use litdiff_ir::{
     Block, BlockId, Cfg, ConstKind, Flags, Function, InstKind, Module, PrimaryMap, SecondaryMap, Type, TypeId, Value,
 };
-use regex::Regex;
 
 /// Compared in order: instructions, bits of types, parameters, and all details.
 pub(super) fn size(module: &Module, function: &Function) -> [usize; 4] {
@@ -159,13 +157,12 @@ fn remove_unused_params(function: &mut Function) {
 
 /// The module as its text reads, without the declarations and variables that nothing names. `None` if it is not valid.
 pub(super) fn without_unused_globals(module: &Module) -> Option<Module> {
-    static NAME: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"@([\w.$-]+|"[^"]*")"#).expect("the pattern is valid"));
+    let global_name = regex!(r#"@([\w.$-]+|"[^"]*")"#);
     let (text, mut mentions) = (module.to_string(), HashMap::<&str, usize>::new());
-    NAME.find_iter(&text).for_each(|name| *mentions.entry(name.as_str()).or_default() += 1);
+    global_name.find_iter(&text).for_each(|name| *mentions.entry(name.as_str()).or_default() += 1);
     let is_unused = |line: &str| {
         (line.starts_with('@') || line.starts_with("declare "))
-            && NAME.find(line).is_some_and(|name| mentions[name.as_str()] == 1)
+            && global_name.find(line).is_some_and(|name| mentions[name.as_str()] == 1)
     };
     let kept: String = text.split_inclusive('\n').filter(|line| !is_unused(line)).collect();
     Module::read(kept).or_else(|_| Module::read(&text)).ok()

@@ -9,7 +9,7 @@ use litdiff_runner::{Call, Output, Tool, Unsupported};
 use super::patterns::{Style, is_preamble};
 use super::text::{Text, directive};
 use crate::assembly::{Assembly, Dialect};
-use crate::{diff, files};
+use crate::{files, output};
 
 /// The checks of one prefix for one function.
 struct Block<'a> {
@@ -44,7 +44,7 @@ fn explain(call: &Call) -> Option<String> {
         let block =
             blocks.iter().find(|block| block.lines.contains(&error.location.line) && error.location.file == path)?;
         let name = block.label.trim_start_matches("{{^}}").trim_end_matches([':', '(']).trim_matches('"');
-        let hunks = Some(diff::hunks(&block.patterns, &observed(&assembly, name, block, style)?))
+        let hunks = Some(output::hunks(&block.patterns, &observed(&assembly, name, block, style)?))
             .filter(|hunks| !hunks.is_empty())?;
         message += &format!("{path}:{}:1: error: @{name} differs from its checks\n{hunks}", error.location.line);
     }

@@ -14,7 +14,7 @@ pub(crate) use explain::with_diffs;
 use plan::{Failure, Plan, Updater};
 use rayon::prelude::*;
 
-use crate::{Llc, diff, files, output, run_lines};
+use crate::{Llc, files, output, run_lines};
 
 const AFTER_HELP: &str = "\
 Exit status: 0 if all went well, 1 if a test was refused, 2 on an error.
@@ -88,9 +88,11 @@ fn update_all(updater: &Updater<'_>, paths: &[impl AsRef<Path>], is_dry: bool) -
                 let lines = |text: &[u8]| String::from_utf8_lossy(text).lines().map(String::from).collect::<Vec<_>>();
                 match (old == new, is_dry) {
                     (true, _) => (&mut unchanged, "unchanged", notes),
-                    (false, true) => {
-                        (&mut updated, "would update", format!("{notes}\n{}", diff::hunks(&lines(&old), &lines(&new))))
-                    }
+                    (false, true) => (
+                        &mut updated,
+                        "would update",
+                        format!("{notes}\n{}", output::hunks(&lines(&old), &lines(&new))),
+                    ),
                     (false, false) => (&mut updated, "updated", notes),
                 }
             }

@@ -1,24 +1,8 @@
 //! Turns a function's assembly into the patterns that LLVM's `update_llc_test_checks.py` would write.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use crate::assembly::{Assembly, Dialect};
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
-}
-
-static BLANKS: LazyLock<Regex> = LazyLock::new(|| regex(r"[ \t]+"));
-static BRACKETS: LazyLock<Regex> = LazyLock::new(|| regex(r"\{\{+|\[\[+"));
-static SHUFFLE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"^(\s*\w+) [^#]+#+ ((?:[xyz]mm\d+|mem)(?: \{%k\d+\}(?: \{z\})?)? = .*)$"));
-static SPILL: LazyLock<Regex> = LazyLock::new(|| regex(r"-?\d+\(%([er])[sb]p\)(.*(?:Spill|Reload))$"));
-static STACK: LazyLock<Regex> = LazyLock::new(|| regex(r"\d+\(%([er]sp)\)"));
-static RELATIVE: LazyLock<Regex> = LazyLock::new(|| regex(r"[.\w]+\(%rip\)"));
-static POOL: LazyLock<Regex> = LazyLock::new(|| regex(r"\.?LCPI\d+_\d+"));
-static RETURN: LazyLock<Regex> = LazyLock::new(|| regex(r"\bret[lq]\b"));
 
 /// What of X86's code is replaced by wildcards. A file's first line may say so, after `UTC_ARGS:`.
 #[derive(Clone, Copy)]
@@ -68,16 +52,22 @@ impl Style {
 
     pub(super) fn pattern(self, line: &str, dialect: Dialect) -> String {
         let (first, rest) = line.split_at(usize::from(line.starts_with([' ', '\t'])));
-        let plain = literal(format!("{}{}", first.replace('\t', "  "), BLANKS.replace_all(rest, " ")).trim_end());
+        let rest = regex!(r"[ \t]+").replace_all(rest, " ");
+        let plain = literal(format!("{}{rest}", first.replace('\t', "  ")).trim_end());
+        if dialect != Dialect::X86 {
+            return plain;
+        }
+        let shuffle = regex!(r"^(\s*\w+) [^#]+#+ ((?:[xyz]mm\d+|mem)(?: \{%k\d+\}(?: \{z\})?)? = .*)$");
+        let spill = regex!(r"-?\d+\(%([er])[sb]p\)(.*(?:Spill|Reload))$");
         let rules = [
-            (&SHUFFLE, "$1 {{.*#+}} $2", self.memory_shuffles || !plain.contains("mem")),
-            (&SPILL, "{{[-0-9]+}}(%${1}{{[sb]}}p)$2", true),
-            (&STACK, "{{[0-9]+}}(%$1)", self.stack_offsets),
-            (&RELATIVE, "{{.*}}(%rip)", self.symbols),
-            (&POOL, r"{{\.?LCPI[0-9]+_[0-9]+}}", true),
-            (&RETURN, "ret{{[l|q]}}", self.returns),
+            (shuffle, "$1 {{.*#+}} $2", self.memory_shuffles || !plain.contains("mem")),
+            (spill, "{{[-0-9]+}}(%${1}{{[sb]}}p)$2", true),
+            (regex!(r"\d+\(%([er]sp)\)"), "{{[0-9]+}}(%$1)", self.stack_offsets),
+            (regex!(r"[.\w]+\(%rip\)"), "{{.*}}(%rip)", self.symbols),
+            (regex!(r"\.?LCPI\d+_\d+"), r"{{\.?LCPI[0-9]+_[0-9]+}}", true),
+            (regex!(r"\bret[lq]\b"), "ret{{[l|q]}}", self.returns),
         ];
-        let rules = rules.into_iter().filter(|&(.., applies)| applies && dialect == Dialect::X86);
+        let rules = rules.into_iter().filter(|&(.., applies)| applies);
         rules.fold(plain, |line, (regex, wildcard, _)| regex.replace_all(&line, wildcard).into_owned())
     }
 }
@@ -93,7 +83,7 @@ pub(super) fn is_preamble(line: &str) -> bool {
 /// A pattern that matches just this text.
 pub(super) fn literal(text: &str) -> String {
     let escape = |run: &Captures<'_>| format!("{{{{{}}}}}", run[0].replace('[', r"\[").replace('{', "[{]"));
-    BRACKETS.replace_all(text, escape).into_owned()
+    regex!(r"\{\{+|\[\[+").replace_all(text, escape).into_owned()
 }
 
 /// The lines of one prefix for one function.

@@ -14,7 +14,7 @@ use super::text::{Checks, Text, directive};
 use crate::assembly::{Assembly, Dialect};
 use crate::run_lines::{self, Compilation, RunLines};
 use crate::verify::{self, Job};
-use crate::{Llc, files};
+use crate::{Llc, files, ir};
 
 pub(super) enum Plan {
     /// It has no checks that could be generated, for this reason.
@@ -67,7 +67,7 @@ impl Updater<'_> {
         if prefixes.is_empty() {
             return Ok(Plan::Leave("no RUN line pipes llc's assembly straight into FileCheck".into()));
         }
-        let module = &files::module(path, &source)?;
+        let module = &ir::read(path, &source)?;
         let runs = self.compile(path, &source, &run_lines)?;
         let has_checks = text
             .lines
@@ -169,8 +169,7 @@ fn keep_free_form(
         .map_err(|error| Failure::Refused(format!("its free-form checks fail; {HINT}\n{error}")))?;
     let patterns: Vec<_> =
         source.split(|&byte| byte == b'\n').filter_map(directive).map(|[.., pattern]| pattern).collect();
-    let defined =
-        module.functions().filter(|(.., function)| !function.is_declaration()).map(|(_, global, _)| &global.name);
+    let defined = ir::definitions(module).map(|(_, global, _)| &global.name);
     let unnamed: Vec<_> = defined
         .filter(|&name| !patterns.iter().any(|pattern| pattern.contains(name)))
         .map(|name| format!("@{name}"))
@@ -184,13 +183,13 @@ fn functions<'a>(module: &'a Module, text: &Text, runs: &[Run<'_>], style: Style
     let lines: Vec<_> = text.lines.iter().map(Vec::as_slice).collect();
     let dialect = |run: &Run<'_>| Dialect::of(run.compilation.flags.target(module).arch());
     let assemblies: Vec<_> = runs.iter().map(|run| (Assembly::new(&run.assembly), dialect(run))).collect();
-    let defined = module.functions().filter(|(.., function)| !function.is_declaration());
+    let defined = ir::definitions(module);
     let bodies = |name, style: Style| {
         assemblies.iter().map(|(assembly, dialect)| style.body(assembly, name, *dialect)).collect()
     };
     let describe = |(_, global, function): (_, &'a litdiff_ir::Global, _)| Function {
         name: &global.name,
-        lines: files::lines_of(global, function, &lines),
+        lines: ir::lines_of(global, function, &lines),
         headings: assemblies.iter().map(|(assembly, _)| assembly.heading(&global.name)).collect(),
         bodies: bodies(&global.name, style),
         loose_bodies: bodies(&global.name, style.with_any_return()),

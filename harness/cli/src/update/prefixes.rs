@@ -1,9 +1,5 @@
 //! Chooses the prefixes that check a function, and adds one where none serves.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
 /// What one RUN line made of one function, if anything.
 pub(super) type Body = Option<Vec<String>>;
 
@@ -50,16 +46,14 @@ pub(super) fn new_name(base: &str, own: &[&[String]], others: &[&[String]], is_t
 
 /// Gives the FileCheck of the RUN line that starts at `lines[first]` one more prefix. `None` unless it has just one.
 pub(super) fn add_to_run_line(lines: &mut [Vec<u8>], first: usize, prefix: &str) -> Option<()> {
-    static FLAG: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(--?check-prefix)(?:es)?[= ]+([\w,-]+)").expect("the pattern is valid"));
-    static FILE_CHECK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"FileCheck\S*(?: +%s)?").expect("the pattern is valid"));
+    let flag = regex!(bytes r"(--?check-prefix)(?:es)?[= ]+([\w,-]+)");
+    let file_check = regex!(bytes r"FileCheck\S*(?: +%s)?");
     let length = lines[first..].iter().position(|line| !line.trim_ascii_end().ends_with(b"\\"))? + 1;
     let lines = &mut lines[first..first + length];
-    (lines.iter().map(|line| FILE_CHECK.find_iter(line).count()).sum::<usize>() == 1).then_some(())?;
-    let (regex, replacement) = match lines.iter().any(|line| FLAG.is_match(line)) {
-        true => (&FLAG, format!("${{1}}es=${{2}},{prefix}")),
-        false => (&FILE_CHECK, format!("${{0}} --check-prefixes=CHECK,{prefix}")),
+    (lines.iter().map(|line| file_check.find_iter(line).count()).sum::<usize>() == 1).then_some(())?;
+    let (regex, replacement) = match lines.iter().any(|line| flag.is_match(line)) {
+        true => (flag, format!("${{1}}es=${{2}},{prefix}")),
+        false => (file_check, format!("${{0}} --check-prefixes=CHECK,{prefix}")),
     };
     let line = lines.iter_mut().rfind(|line| regex.is_match(line))?;
     let start = regex.find_iter(line).last()?.start();

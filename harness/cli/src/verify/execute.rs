@@ -1,11 +1,11 @@
 //! Compiles one module one way, and has the oracle judge the result.
 
-use litdiff_ir::{Function, GlobalId, Layouts, Linkage, Module};
+use litdiff_ir::{GlobalId, Layouts, Module};
 use litdiff_machines::{Compiled, Skip, Target};
 use litdiff_oracle::{Options, Verdict};
 
-use crate::Llc;
 use crate::flags::LlcFlags;
+use crate::{Llc, ir};
 
 /// One compilation to verify.
 pub(crate) struct Job<'a> {
@@ -36,7 +36,7 @@ enum Failure {
 impl Job<'_> {
     /// Fails with a whole message if the IR is malformed or the compiler rejects it.
     pub(crate) fn run(&self) -> Result<Verified, String> {
-        let mut module = Module::read(self.source).map_err(|error| error.render(self.path, self.source))?;
+        let mut module = ir::read(self.path, self.source)?;
         let selected: Vec<GlobalId> = self.options.select(&module).collect();
         let (target, mut verdicts, mut assembly) = (self.flags.target(&module), Vec::new(), String::new());
         let rest = match self.execute(&mut module, &target, &mut verdicts, &mut assembly) {
@@ -100,7 +100,7 @@ impl Job<'_> {
             };
             let refused =
                 error.refused_symbol().and_then(|(name, what)| Some((module.find_global(name)?, refusal(what))));
-            let Some((id, skip)) = refused.filter(|&(id, _)| remove_body(module, id)) else {
+            let Some((id, skip)) = refused.filter(|&(id, _)| ir::remove_body(module, id)) else {
                 return Err(failure(error));
             };
             verdicts.push((id, Verdict::Skipped(skip)));
@@ -115,19 +115,4 @@ impl Job<'_> {
 /// Whether Hexagon code needs a global pointer, which a freestanding program lacks.
 fn has_small_data(assembly: &str) -> bool {
     assembly.contains("(gp+#") || assembly.contains("= CONST")
-}
-
-/// False unless the global was a function with a body.
-pub(crate) fn remove_body(module: &mut Module, id: GlobalId) -> bool {
-    let global = &mut module.globals[id];
-    let Some(function) = global.as_function_mut().filter(|function| !function.is_declaration()) else { return false };
-    let bare = Function::new(function.ret, function.params.iter().map(|param| param.ty));
-    *function = Function {
-        variadic: function.variadic,
-        calling_conv: function.calling_conv,
-        attrs: function.attrs.clone(),
-        ..bare
-    };
-    (global.linkage, global.comdat, global.metadata) = (Linkage::External, None, Default::default());
-    true
 }

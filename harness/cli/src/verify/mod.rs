@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 pub use audit::Verifier;
-pub(crate) use execute::{Job, Verified, remove_body};
+pub(crate) use execute::{Job, Verified};
 use litdiff_oracle::Options;
 use rayon::prelude::*;
 pub use report::Tally;
@@ -51,11 +51,11 @@ pub(crate) struct Flags {
 }
 
 pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
-    let explicit = args.iter().any(|arg| arg == "--");
+    let is_explicit = args.iter().any(|arg| arg == "--");
     let flags: Flags = output::parse("verify", args);
     let path = &*flags.file.to_string_lossy();
     let read = files::read(&flags.file).and_then(|source| {
-        Ok((run_lines::of_file(&flags.file, &source, explicit.then_some(&flags.llc_flags))?, source))
+        Ok((run_lines::of_file(&flags.file, &source, is_explicit.then_some(&flags.llc_flags))?, source))
     });
     let (compilations, source) = &match read {
         Ok(read) => read,

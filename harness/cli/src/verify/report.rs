@@ -94,7 +94,7 @@ pub(crate) fn mismatches(job: &Job<'_>, verified: &Verified) -> String {
 }
 
 /// A line for each skip, then the mismatches.
-pub(crate) fn text(job: &Job<'_>, verified: &Verified) -> String {
+pub(super) fn text(job: &Job<'_>, verified: &Verified) -> String {
     let skips = verified.functions.iter().filter_map(|(name, verdict)| match verdict {
         Verdict::Skipped(skip) => Some(format!("skipped: @{name}: {skip}\n")),
         _ => None,
@@ -117,7 +117,7 @@ pub(crate) fn verdict_json(verdict: &Verdict) -> serde_json::Value {
 }
 
 /// A line for each function. `line` is that of the RUN line.
-pub(crate) fn json(job: &Job<'_>, verified: &Verified, line: Option<usize>) -> String {
+pub(super) fn json(job: &Job<'_>, verified: &Verified, line: Option<usize>) -> String {
     let record = |(name, verdict): &(String, Verdict)| {
         let mut record = verdict_json(verdict);
         if matches!(verdict, Verdict::Mismatch(_)) {

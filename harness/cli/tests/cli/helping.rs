@@ -48,7 +48,15 @@ fn the_doctor_names_every_missing_package_and_a_broken_tool() {
 fn a_closed_pipe_is_no_error() {
     let test = "; RUN: llc -mtriple=nvptx64 < %s\ndefine i8 @f() {\n ret i8 1\n}\n";
     let suite = Suite::new(&[("a.ll", test), ("a.td", "def a;")]);
-    let commands = ["--help", "test --help", "test -a", "llc -mtriple=sparc a.ll -o -", "tblgen a.td", "verify a.ll"];
+    let commands = [
+        "--help",
+        "test --help",
+        "check --help",
+        "test -a",
+        "llc -mtriple=sparc a.ll -o -",
+        "tblgen a.td",
+        "verify a.ll",
+    ];
     for args in commands.into_iter().chain(["completions bash", "fuzz --print --count 1 -- -mtriple=nvptx64", "lint ."])
     {
         let (reader, writer) = std::io::pipe().unwrap();

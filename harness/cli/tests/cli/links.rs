@@ -1,3 +1,5 @@
+//! `litdiff` called through a link with the name of another tool.
+
 use crate::{LITDIFF, Suite};
 
 #[test]

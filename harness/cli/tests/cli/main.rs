@@ -13,6 +13,7 @@ mod saved;
 mod selecting;
 #[path = "../support/mod.rs"]
 mod support;
+mod tblgen;
 mod updating;
 mod verifying;
 

@@ -1,3 +1,5 @@
+//! What `litdiff test` prints, and the files that it writes.
+
 use crate::{LITDIFF, Suite};
 
 fn suite() -> Suite {
@@ -43,15 +45,6 @@ fn the_flags_choose_how_much_is_printed() {
     suite
         .test(&["-a", "--show-unsupported", "--time-tests"])
         .expect(1, &["at line 1\ntrue", "Unsupported Tests (1):", "Slowest Tests:"]);
-}
-
-#[test]
-fn a_closed_pipe_does_not_change_the_exit_code() {
-    let suite = suite();
-    for args in [&["test", "good.ll"][..], &["--help"], &["check", "--help"]] {
-        let (_, writer) = std::io::pipe().unwrap();
-        assert_eq!(suite.command(LITDIFF, args).stdout(writer).status().unwrap().code(), Some(0));
-    }
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! How `litdiff test` runs RUN lines, and how it ends them.
+
 use std::time::Duration;
 
 use crate::{LITDIFF, Suite};

@@ -1,3 +1,5 @@
+//! Which tests run, and in which order.
+
 use crate::Suite;
 
 fn suite() -> Suite {

@@ -85,11 +85,12 @@ impl Done {
     }
 }
 
-/// Ignores the test, and says why, if one of these programs or files is missing and `LITDIFF_REQUIRE_TOOLS` is unset.
+/// Ignores the test, and says why, if one of these programs or files is missing, unless `LITDIFF_REQUIRE_TOOLS` is 1.
 pub(crate) fn needing(needs: &[&str], trial: Trial) -> Trial {
     let search = std::env::var_os("PATH").unwrap_or_default();
     let is_missing = |need: &&&str| !std::env::split_paths(&search).any(|folder| folder.join(need).exists());
-    match needs.iter().find(is_missing).filter(|_| std::env::var_os("LITDIFF_REQUIRE_TOOLS").is_none()) {
+    let are_required = std::env::var_os("LITDIFF_REQUIRE_TOOLS").is_some_and(|value| value == "1");
+    match needs.iter().find(is_missing).filter(|_| !are_required) {
         Some(need) => trial.with_ignored_flag(true).with_kind(format!("needs {need}")),
         None => trial,
     }
