@@ -1,4 +1,4 @@
-//! Control-flow graphs and dominators.
+//! Control-flow graphs.
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -13,7 +13,8 @@ pub struct Cfg {
     successors: Vec<SmallVec<[BlockId; 4]>>,
     predecessors: Vec<SmallVec<[BlockId; 4]>>,
     order: Vec<BlockId>,
-    rank: Vec<u32>,
+    /// Each block's index in `order`.
+    pub(crate) rank: Vec<u32>,
 }
 
 impl Cfg {
@@ -81,67 +82,4 @@ fn post_order(successors: &[SmallVec<[BlockId; 4]>]) -> Vec<BlockId> {
         }
     }
     order
-}
-
-/// The dominator tree, with constant-time queries.
-#[derive(Clone, Debug)]
-pub struct Dominators {
-    parent: Vec<Option<BlockId>>,
-    /// Each reachable block's subtree, as a range of pre-order numbers.
-    subtree: Vec<Option<(u32, u32)>>,
-}
-
-impl Dominators {
-    /// The dominators of the graph's reachable blocks.
-    pub fn new(cfg: &Cfg) -> Self {
-        let idom = immediate_dominators(cfg);
-        let mut size = vec![1; idom.len()];
-        for rank in (1..idom.len()).rev() {
-            size[idom[rank]] += size[rank];
-        }
-        let mut tree = Self { parent: vec![None; cfg.rank.len()], subtree: vec![None; cfg.rank.len()] };
-        let mut next_child = vec![0; idom.len()];
-        for (rank, block) in cfg.order.iter().enumerate() {
-            let start = next_child[idom[rank]];
-            next_child[idom[rank]] += size[rank];
-            next_child[rank] = start + 1;
-            tree.subtree[block.index()] = Some((start, start + size[rank]));
-            tree.parent[block.index()] = (rank > 0).then(|| cfg.order[idom[rank]]);
-        }
-        tree
-    }
-
-    /// The closest strict dominator; `None` for the entry and for unreachable blocks.
-    pub fn immediate(&self, block: BlockId) -> Option<BlockId> {
-        self.parent[block.index()]
-    }
-
-    /// Whether every path from the entry to `block` passes `dominator`. That holds for any unreachable `block`.
-    pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
-        let Some((number, _)) = self.subtree[block.index()] else { return true };
-        self.subtree[dominator.index()].is_some_and(|(start, end)| (start..end).contains(&number))
-    }
-}
-
-/// Cooper, Harvey and Kennedy's iteration, on ranks in reverse post-order.
-fn immediate_dominators(cfg: &Cfg) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let mut idom: Vec<usize> = (0..cfg.order.len()).map(|rank| if rank == 0 { 0 } else { UNKNOWN }).collect();
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
-            // Late predecessors first: the common ancestor then only climbs, where many exits join one block.
-            let ranks = cfg.predecessors(block).iter().rev().map(|block| cfg.rank[block.index()] as usize);
-            let known = ranks.filter(|&rank| idom.get(rank).is_some_and(|&parent| parent != UNKNOWN));
-            let common = known.reduce(|mut a, mut b| {
-                while a != b {
-                    if a > b { a = idom[a] } else { b = idom[b] }
-                }
-                a
-            });
-            let common = common.unwrap_or(UNKNOWN);
-            changed |= std::mem::replace(&mut idom[rank], common) != common;
-        }
-    }
-    idom
 }

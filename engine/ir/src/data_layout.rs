@@ -1,48 +1,10 @@
-//! The `target datalayout` string, and each target's default.
+//! The `target datalayout` string.
 
 use std::fmt;
 use std::str::FromStr;
 
-/// An alignment: a power of two, in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Align(u8);
-
-impl Align {
-    pub const ONE: Self = Self(0);
-
-    /// `None` unless `bytes` is a power of two.
-    pub fn new(bytes: u64) -> Option<Self> {
-        bytes.is_power_of_two().then(|| Self(bytes.trailing_zeros() as u8))
-    }
-
-    /// The least alignment that is no smaller than a value of this many bits.
-    pub fn natural(bits: u64) -> Self {
-        Self(bits.div_ceil(8).next_power_of_two().trailing_zeros() as u8)
-    }
-
-    /// The alignment in bytes.
-    pub fn bytes(self) -> u64 {
-        1 << self.0
-    }
-
-    /// The number of low address bits that are zero.
-    pub fn log2(self) -> u32 {
-        self.0.into()
-    }
-}
-
-/// How symbols and private labels are spelled in assembly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mangling {
-    None,
-    Elf,
-    Goff,
-    Mips,
-    MachO,
-    WindowsCoff,
-    WindowsX86Coff,
-    XCoff,
-}
+use crate::Align;
+use crate::target_layouts::default_string;
 
 /// A part of a data layout string that makes no sense.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -73,13 +35,9 @@ struct PointerSpec {
 pub struct DataLayout {
     text: String,
     pub big_endian: bool,
-    pub mangling: Mangling,
-    pub stack_align: Option<Align>,
     pub program_address_space: u32,
     pub alloca_address_space: u32,
     pub globals_address_space: u32,
-    pub native_int_bits: Vec<u32>,
-    pub non_integral_address_spaces: Vec<u32>,
     /// These four are sorted by their key: the address space or the width.
     pointers: Vec<(u32, PointerSpec)>,
     ints: Vec<(u32, Alignments)>,
@@ -95,18 +53,19 @@ impl Default for DataLayout {
         Self {
             text: String::new(),
             big_endian: false,
-            mangling: Mangling::None,
-            stack_align: None,
             program_address_space: 0,
             alloca_address_space: 0,
             globals_address_space: 0,
-            native_int_bits: Vec::new(),
-            non_integral_address_spaces: Vec::new(),
             pointers: vec![(0, PointerSpec { bits: 64, index_bits: 64, align: natural(64).1 })],
-            ints: vec![natural(8), natural(16), natural(32), (64, Alignments { abi: Align(2), preferred: Align(3) })],
+            ints: vec![
+                natural(8),
+                natural(16),
+                natural(32),
+                (64, Alignments { abi: Align::natural(32), preferred: Align::natural(64) }),
+            ],
             floats: Vec::new(),
             vectors: Vec::new(),
-            aggregate: Alignments { abi: Align::ONE, preferred: Align(3) },
+            aggregate: Alignments { abi: Align::ONE, preferred: Align::natural(64) },
         }
     }
 }
@@ -169,20 +128,16 @@ impl DataLayout {
     }
 
     fn apply(&mut self, spec: &str) -> Option<()> {
-        if let Some(spaces) = spec.strip_prefix("ni:") {
-            self.non_integral_address_spaces.extend(numbers(spaces)?);
-            return Some(());
-        }
         match spec.split_at_checked(1)? {
             (order @ ("e" | "E"), "") => self.big_endian = order == "E",
-            ("m", style) => self.mangling = mangling(style)?,
-            ("S", bits) => self.stack_align = Align::new(bits.parse::<u64>().ok()? / 8),
             ("P", space) => self.program_address_space = space.parse().ok()?,
             ("A", space) => self.alloca_address_space = space.parse().ok()?,
             ("G", space) => self.globals_address_space = space.parse().ok()?,
-            ("n", widths) => self.native_int_bits = numbers(widths)?,
-            // The alignment of function pointers, and a retired rule for stack objects.
-            ("F" | "s", _) => {}
+            // These bear on no type's layout: mangling, the stack's alignment, native widths, non-integral address
+            // spaces, the alignment of function pointers, and a retired rule for stack objects.
+            ("m", ":e" | ":l" | ":m" | ":o" | ":w" | ":x" | ":a") | ("F" | "s", _) => {}
+            ("S", bits) => _ = bits.parse::<u64>().ok()?,
+            ("n", list) => _ = numbers(list.strip_prefix("i:").unwrap_or(list))?,
             ("a", rest) => self.aggregate = alignments(&numbers(rest.split_once(':')?.1)?)?,
             ("p", rest) => self.apply_pointer(rest.trim_start_matches(['u', 'e']))?,
             ("i", rest) => apply_sized(&mut self.ints, rest)?,
@@ -223,19 +178,6 @@ fn apply_sized(rules: &mut Vec<(u32, Alignments)>, spec: &str) -> Option<()> {
     Some(())
 }
 
-fn mangling(style: &str) -> Option<Mangling> {
-    Some(match style {
-        ":e" => Mangling::Elf,
-        ":l" => Mangling::Goff,
-        ":m" => Mangling::Mips,
-        ":o" => Mangling::MachO,
-        ":w" => Mangling::WindowsCoff,
-        ":x" => Mangling::WindowsX86Coff,
-        ":a" => Mangling::XCoff,
-        _ => return None,
-    })
-}
-
 fn find<T: Copy>(rules: &[(u32, T)], key: u32) -> Option<T> {
     rules.iter().find_map(|&(known, rule)| (known == key).then_some(rule))
 }
@@ -245,48 +187,4 @@ fn set<T>(rules: &mut Vec<(u32, T)>, key: u32, rule: T) {
         Ok(index) => rules[index].1 = rule,
         Err(index) => rules.insert(index, (key, rule)),
     }
-}
-
-fn default_string(triple: &str) -> Option<String> {
-    const MIXED_POINTERS: &str = "p270:32:32-p271:32:32-p272:64:64";
-    let (arch, system) = triple.split_once('-').unwrap_or((triple, ""));
-    let mentions = |words: &[&str]| words.iter().any(|word| system.contains(word));
-    let object = match () {
-        () if system.ends_with("elf") => 'e',
-        () if mentions(&["darwin", "macos", "ios", "tvos", "watchos", "macho"]) => 'o',
-        () if mentions(&["windows", "win32", "mingw", "cygwin", "uefi"]) => 'w',
-        () => 'e',
-    };
-    let narrow = if mentions(&["x32", "ilp32"]) || arch.ends_with("_32") { "p:32:32-" } else { "" };
-    Some(match arch {
-        "x86_64" | "x86-64" | "x86_64h" | "amd64" => {
-            format!("e-m:{object}-{narrow}{MIXED_POINTERS}-i64:64-i128:128-f80:128-n8:16:32:64-S128")
-        }
-        "aarch64" | "aarch64_be" | "aarch64_32" | "arm64" | "arm64e" | "arm64ec" | "arm64_32" => {
-            let order = if arch == "aarch64_be" { 'E' } else { 'e' };
-            let small = match object {
-                'e' => "i8:8:32-i16:16:32-",
-                'w' => "p:64:64-i32:32-",
-                _ => "",
-            };
-            format!("{order}-m:{object}-{narrow}{MIXED_POINTERS}-{small}i64:64-i128:128-n32:64-S128-Fn32")
-        }
-        "amdgcn" => "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-\
-            p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-\
-            v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
-            .into(),
-        "nvptx" => "e-p:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64".into(),
-        "nvptx64" => "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64".into(),
-        "s390x" | "systemz" => {
-            let object = if mentions(&["zos"]) { "l-p1:32:32" } else { "e" };
-            format!("E-m:{object}-i1:8:16-i8:8:16-i64:64-f128:64-v128:64-a:8:16-n32:64")
-        }
-        "sparc" => "E-m:e-p:32:32-i64:64-i128:128-f128:64-n32-S64".into(),
-        "sparcel" => "e-m:e-p:32:32-i64:64-i128:128-f128:64-n32-S64".into(),
-        "sparcv9" | "sparc64" => "E-m:e-i64:64-i128:128-n32:64-S128".into(),
-        "hexagon" => "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64-i32:32:32-i16:16:16-i1:8:8-f32:32:32-f64:64:64-\
-            v32:32:32-v64:64:64-v512:512:512-v1024:1024:1024-v2048:2048:2048"
-            .into(),
-        _ => return None,
-    })
 }

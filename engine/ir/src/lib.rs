@@ -18,6 +18,7 @@
 #[macro_use]
 mod keyword;
 
+mod align;
 mod attribute;
 mod cfg;
 mod constant;
@@ -32,15 +33,17 @@ mod metadata;
 mod module;
 mod parse;
 mod print;
+mod target_layouts;
 mod text;
 mod types;
 mod verify;
 
+pub use align::Align;
 pub use attribute::{Attr, AttrList, AttrSet, Attribute, AttrsId, CallingConv};
-pub use cfg::{Cfg, Dominators};
+pub use cfg::Cfg;
 pub use constant::{ConstExpr, ConstId, ConstKind, Constant, Constants, InlineAsm, Int};
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
-pub use data_layout::{Align, DataLayout, DataLayoutError, Mangling};
+pub use data_layout::{DataLayout, DataLayoutError};
 pub use error::{Error, Position};
 pub use float::FloatType;
 pub use function::{Block, BlockId, Function, Param};
@@ -58,10 +61,10 @@ pub use module::{
 pub use types::{FunctionType, StructType, TargetType, Type, TypeId, Types};
 
 /// How deeply types, constants and metadata may nest. It bounds every recursion over them.
-pub const MAX_NESTING: usize = 128;
+const MAX_NESTING: usize = 128;
 /// The widest integer type, as in LLVM.
-pub const MAX_INT_BITS: u32 = 1 << 23;
+const MAX_INT_BITS: u32 = 1 << 23;
 /// The most lanes that a vector type may have.
-pub const MAX_LANES: u32 = 1 << 20;
+const MAX_LANES: u32 = 1 << 20;
 /// How many bytes a module's splats, wide integers and uniform shuffle masks may stand for, not counting small ones.
-pub const MAX_EXPANSION: u64 = 64 << 20;
+const MAX_EXPANSION: u64 = 64 << 20;

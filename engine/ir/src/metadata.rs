@@ -2,7 +2,7 @@
 
 use cranelift_entity::entity_impl;
 
-use crate::{ConstId, ConstKind, Module};
+use crate::ConstId;
 
 /// A node in [`Module::metadata`](crate::Module::metadata).
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,31 +66,5 @@ impl Attachments {
     /// The node attached under this name.
     pub fn get(&self, kind: MdKind) -> Option<MdId> {
         self.0.iter().find_map(|&(attached, node)| (attached == kind).then_some(node))
-    }
-}
-
-impl Module {
-    /// For each node, whether the module still leads to it.
-    pub(crate) fn used_metadata(&self) -> Vec<bool> {
-        let node = |operand: &Metadata| if let Metadata::Node(id) = operand { Some(*id) } else { None };
-        let mut pending: Vec<MdId> = self.named_metadata.iter().flat_map(|(_, nodes)| nodes).copied().collect();
-        pending.extend(self.globals.values().flat_map(|global| &global.metadata.0).map(|&(_, id)| id));
-        for (_, _, function) in self.functions() {
-            for (_, inst) in function.blocks.keys().flat_map(|block| function.block_insts(block)) {
-                pending.extend(inst.metadata.0.iter().map(|&(_, id)| id));
-                inst.kind.for_each_operand(|value| {
-                    if let Some(ConstKind::Metadata(operand)) = value.as_const().map(|id| &self.constants[id].kind) {
-                        pending.extend(node(operand));
-                    }
-                });
-            }
-        }
-        let mut used = vec![false; self.metadata.len()];
-        while let Some(id) = pending.pop() {
-            if !std::mem::replace(&mut used[id.0 as usize], true) {
-                pending.extend(self.metadata[id].operands.iter().filter_map(node));
-            }
-        }
-        used
     }
 }

@@ -78,6 +78,14 @@ fn definitions_must_dominate_their_uses() {
 }
 
 #[test]
+fn aliases_must_not_form_a_cycle() {
+    let through =
+        |end| format!("@g = global i8 0\n@a = alias i8, ptr @b\n@b = alias i8, getelementptr (i8, ptr {end}, i64 1)");
+    refused(&through("@a"), "2:1: error: this alias leads to a cycle");
+    Module::read(through("@g") + "\n@c = alias i8, ptr @b").unwrap();
+}
+
+#[test]
 fn other_encodings_are_named() {
     let utf16: Vec<u8> = "\u{feff}; text".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert!(Module::read(utf16).unwrap_err().message.contains("UTF-16"));

@@ -200,31 +200,3 @@ fn layouts_follow_the_target() {
     assert_eq!((amdgcn.pointer_bits(7), amdgcn.index_bits(7), amdgcn.alloca_address_space), (160, 32, 5));
     assert_eq!(DataLayout::for_triple("vax"), None);
 }
-
-#[test]
-fn dominators_match_their_definition() {
-    let mut state = 1u64;
-    let mut random = |bound: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
-    for _ in 0..200 {
-        let block = |n| format!("b{n}: br i1 undef, label %b{}, label %b{}\n", 1 + random(8), 1 + random(8));
-        let module = Module::read(format!("define void @f() {{ {} }}", (0..9).map(block).collect::<String>())).unwrap();
-        let f = function(&module, "f");
-        let cfg = Cfg::new(f);
-        let dominators = Dominators::new(&cfg);
-        for removed in f.blocks.keys() {
-            let (mut reached, mut pending) = (vec![], vec![f.entry()]);
-            while let Some(block) = pending.pop() {
-                if block != removed && !reached.contains(&block) {
-                    reached.push(block);
-                    pending.extend(cfg.successors(block));
-                }
-            }
-            for block in f.blocks.keys() {
-                assert_eq!(dominators.dominates(removed, block), !reached.contains(&block), "{module}");
-            }
-        }
-    }
-}

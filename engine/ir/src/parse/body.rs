@@ -244,7 +244,7 @@ impl<'a> Parser<'a> {
             let insts = (first..self.body.insts.len()).map(InstId::new).collect();
             function.blocks.push(Block { name: name.text().map(Box::from), insts });
             while let Token::Word("uselistorder" | "uselistorder_bb") = self.token {
-                self.skip_use_list_order()?;
+                self.skip_line()?;
             }
             if self.eat(b'}') {
                 break;

@@ -23,11 +23,7 @@ impl<'a> Parser<'a> {
             }
             Token::MetaId(number) => self.metadata_definition(number),
             Token::MetaName(name) => self.named_metadata(name),
-            Token::SummaryId => {
-                self.lexer.skip_line();
-                self.advance();
-                Ok(())
-            }
+            Token::SummaryId | Token::Word("uselistorder" | "uselistorder_bb") => self.skip_line(),
             _ if self.eat_word("define") => self.function(true, position),
             _ if self.eat_word("declare") => self.function(false, position),
             _ if self.eat_word("attributes") => self.attribute_group(),
@@ -41,13 +37,12 @@ impl<'a> Parser<'a> {
                 self.expect_word("asm")?;
                 self.bytes().map(|line| self.module.inline_asm.push(line.into()))
             }
-            Token::Word("uselistorder" | "uselistorder_bb") => self.skip_use_list_order(),
             _ => self.expected("a definition or declaration"),
         }
     }
 
-    /// The order of use lists means nothing outside LLVM.
-    pub(super) fn skip_use_list_order(&mut self) -> Result<()> {
+    /// For summaries and the order of use lists, which mean nothing outside LLVM.
+    pub(super) fn skip_line(&mut self) -> Result<()> {
         self.lexer.skip_line();
         self.advance();
         Ok(())

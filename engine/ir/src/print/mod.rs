@@ -1,16 +1,18 @@
 //! The printer. What it writes reads back as the same module, here and in LLVM 22.
 
 mod constants;
+mod globals;
 mod insts;
+mod metadata;
 
 use std::fmt::{self, Display, Formatter};
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use crate::text::{comma_separated, identifier, is_name_byte, quoted};
+use crate::text::{comma_separated, identifier, quoted};
 use crate::{
-    Attachments, AttrList, Attribute, AttrsId, BlockId, CallingConv, Function, Global, GlobalId, GlobalKind, InstId,
-    Linkage, Metadata, Module, TlsModel, Type, TypeId, Value, Variable, Visibility,
+    Attr, AttrList, Attribute, AttrsId, BlockId, CallingConv, Function, Global, GlobalId, InstId, Module, Type, TypeId,
+    Value,
 };
 
 impl Display for Module {
@@ -79,17 +81,6 @@ fn convention(convention: CallingConv) -> impl Display {
     optional("", (convention != CallingConv::C).then_some(convention), " ")
 }
 
-fn metadata_name(name: &str) -> impl Display {
-    fmt::from_fn(move |f| {
-        name.bytes().enumerate().try_for_each(|(index, byte)| {
-            match is_name_byte(byte) && !(index == 0 && byte.is_ascii_digit()) {
-                true => char::from(byte).fmt(f),
-                false => write!(f, "\\{byte:02X}"),
-            }
-        })
-    })
-}
-
 #[derive(Clone, Copy)]
 struct Printer<'a> {
     module: &'a Module,
@@ -139,70 +130,6 @@ impl Printer<'_> {
         })
     }
 
-    fn global(self, f: &mut Formatter<'_>, id: GlobalId) -> fmt::Result {
-        let global = &self.module.globals[id];
-        let (keyword, ty, target) = match &global.kind {
-            GlobalKind::Function(function) => {
-                return Printer { locals: Some(&Locals::new(function)), ..self }.function(f, id, function);
-            }
-            GlobalKind::Variable(variable) => return self.variable(f, id, variable),
-            &GlobalKind::Alias { ty, aliasee } => ("alias", ty, aliasee),
-            &GlobalKind::IFunc { ty, resolver } => ("ifunc", ty, resolver),
-        };
-        write!(f, "{} = {}{}", self.global_name(id), linkage(global), storage(global))?;
-        writeln!(f, "{keyword} {}, {}{}", self.ty(ty), self.operand(Value::Const(target)), properties(global, ", "))
-    }
-
-    fn variable(self, f: &mut Formatter<'_>, id: GlobalId, variable: &Variable) -> fmt::Result {
-        let global = &self.module.globals[id];
-        let external = when(global.is_declaration() && global.linkage == Linkage::External, "external ");
-        write!(f, "{} = {external}{}{}", self.global_name(id), linkage(global), storage(global))?;
-        optional("addrspace(", Some(global.address_space).filter(|&space| space != 0), ") ").fmt(f)?;
-        f.write_str(when(variable.externally_initialized, "externally_initialized "))?;
-        write!(f, "{} {}", if variable.constant { "constant" } else { "global" }, self.ty(variable.ty))?;
-        optional(" ", variable.initializer.map(|id| self.constant(id)), "").fmt(f)?;
-        write!(f, "{}{}", properties(global, ", "), optional_string(", code_model ", variable.code_model.as_deref()))?;
-        writeln!(f, "{}{}", self.attachments(&global.metadata, ", "), self.attrs(variable.attrs, " ", ""))
-    }
-
-    fn function(self, f: &mut Formatter<'_>, id: GlobalId, function: &Function) -> fmt::Result {
-        let (global, attachments) = (&self.module.globals[id], &self.module.globals[id].metadata);
-        if function.is_declaration() {
-            write!(f, "\ndeclare{} ", self.attachments(attachments, " "))
-        } else {
-            f.write_str("\ndefine ")
-        }?;
-        write!(
-            f,
-            "{}{}{}",
-            linkage(global),
-            convention(function.calling_conv),
-            self.attrs(function.attrs.ret, "", " ")
-        )?;
-        write!(f, "{} {}(", self.ty(function.ret), self.global_name(id))?;
-        let params = (0..function.params.len() as u32).map(Value::Param);
-        self.arguments(f, params, &function.attrs, function.variadic, !function.is_declaration())?;
-        write!(f, "){}{}", optional(" ", global.unnamed_addr, ""), self.program_space(global.address_space, " ", ""))?;
-        write!(f, "{}{}", self.attrs(function.attrs.function, " ", ""), properties(global, " "))?;
-        optional_string(" gc ", function.gc.as_deref()).fmt(f)?;
-        for (word, constant) in
-            [(" prefix ", function.prefix), (" prologue ", function.prologue), (" personality ", function.personality)]
-        {
-            optional(word, constant.map(|id| self.operand(Value::Const(id))), "").fmt(f)?;
-        }
-        if function.is_declaration() {
-            return writeln!(f);
-        }
-        writeln!(f, "{} {{", self.attachments(attachments, " "))?;
-        for (id, block) in function.blocks.iter() {
-            if id != function.entry() || block.name.is_some() {
-                writeln!(f, "{}{}:", when(id != function.entry(), "\n"), self.block(id))?;
-            }
-            function.block_insts(id).try_for_each(|(id, inst)| self.inst(f, id, inst))?;
-        }
-        writeln!(f, "}}")
-    }
-
     /// The address space of code, unless it is the one that the data layout implies.
     fn program_space(self, space: u32, before: &'static str, after: &'static str) -> impl Display {
         let implied = self.module.data_layout.as_ref().map_or(0, |layout| layout.program_address_space);
@@ -237,7 +164,7 @@ impl Printer<'_> {
                 f.write_str(before)?;
                 match attribute {
                     Attribute::Flag(attr) => attr.fmt(f),
-                    Attribute::Int(crate::Attr::Align, bytes) => write!(f, "align {bytes}"),
+                    Attribute::Int(Attr::Align, bytes) => write!(f, "align {bytes}"),
                     Attribute::Int(attr, value) => write!(f, "{attr}({value})"),
                     Attribute::Type(attr, ty) => write!(f, "{attr}({})", self.ty(*ty)),
                     Attribute::Range(low, high) => {
@@ -259,66 +186,4 @@ impl Printer<'_> {
             })
         })
     }
-
-    fn attachments(self, attachments: &Attachments, separator: &'static str) -> impl Display {
-        fmt::from_fn(move |f| {
-            attachments.0.iter().try_for_each(|&(kind, node)| {
-                write!(f, "{separator}!{} !{}", metadata_name(&self.module.metadata_kinds[kind]), node.index())
-            })
-        })
-    }
-
-    fn metadata(self, f: &mut Formatter<'_>, metadata: &Metadata) -> fmt::Result {
-        match metadata {
-            Metadata::Null => f.write_str("null"),
-            Metadata::String(text) => write!(f, "!{}", quoted(text)),
-            Metadata::Const(id) => self.operand(Value::Const(*id)).fmt(f),
-            Metadata::Node(id) => write!(f, "!{}", id.index()),
-        }
-    }
-
-    fn metadata_section(self, f: &mut Formatter<'_>) -> fmt::Result {
-        let used = self.module.used_metadata();
-        f.write_str(when(used.contains(&true) || !self.module.named_metadata.is_empty(), "\n"))?;
-        for (name, nodes) in &self.module.named_metadata {
-            write!(f, "!{} = !{{", metadata_name(name))?;
-            comma_separated(f, nodes, |f, node| write!(f, "!{}", node.index()))?;
-            writeln!(f, "}}")?;
-        }
-        for (id, node) in self.module.metadata.iter().filter(|(id, _)| used[id.index()]) {
-            write!(f, "!{} = {}!{{", id.index(), when(node.distinct, "distinct "))?;
-            comma_separated(f, &node.operands, |f, operand| self.metadata(f, operand))?;
-            writeln!(f, "}}")?;
-        }
-        Ok(())
-    }
-}
-
-/// The words that all globals have in front, each with a space after it.
-fn linkage(global: &Global) -> impl Display {
-    let linkage = optional("", Some(global.linkage).filter(|&it| it != Linkage::External), " ");
-    let visibility = optional("", Some(global.visibility).filter(|&it| it != Visibility::Default), " ");
-    let dso_local = when(global.dso_local && !global.linkage.is_local(), "dso_local ");
-    fmt::from_fn(move |f| write!(f, "{linkage}{dso_local}{visibility}{}", optional("", global.dll_storage, " ")))
-}
-
-/// The words that variables and aliases have next.
-fn storage(global: &Global) -> impl Display {
-    fmt::from_fn(move |f| {
-        match global.thread_local {
-            Some(TlsModel::GeneralDynamic) => f.write_str("thread_local "),
-            model => optional("thread_local(", model, ") ").fmt(f),
-        }?;
-        optional("", global.unnamed_addr, " ").fmt(f)
-    })
-}
-
-fn properties(global: &Global, separator: &'static str) -> impl Display {
-    fmt::from_fn(move |f| {
-        for (word, text) in [("section", &global.section), ("partition", &global.partition)] {
-            text.iter().try_for_each(|text| write!(f, "{separator}{word} {}", quoted(text.as_bytes())))?;
-        }
-        global.comdat.iter().try_for_each(|name| write!(f, "{separator}comdat(${})", identifier(name)))?;
-        global.align.iter().try_for_each(|align| write!(f, "{separator}align {}", align.bytes()))
-    })
 }

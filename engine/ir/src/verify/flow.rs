@@ -3,8 +3,9 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
+use super::dominators::Dominators;
 use super::{Checker, Verdict, require};
-use crate::{BlockId, Cfg, Dominators, Error, Function, Inst, InstId, InstKind, Position, Value};
+use crate::{BlockId, Cfg, Error, Function, Inst, InstId, InstKind, Position, Value};
 
 pub(super) fn check_function(checker: Checker<'_>, function: &Function, position: Position) -> Result<(), Error> {
     let mut places = SecondaryMap::new();

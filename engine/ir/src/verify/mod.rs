@@ -1,5 +1,7 @@
 //! The verifier. A module that passes can be walked without further checks on types or on the order of definitions.
 
+mod aliases;
+mod dominators;
 mod flow;
 mod intrinsics;
 mod operations;
@@ -38,7 +40,7 @@ pub(crate) fn verify(module: &Module) -> Result<(), Error> {
                 .map_err(|message| Error::new(first_use(module, id), format!("in a constant expression: {message}")))?;
         }
     }
-    Ok(())
+    aliases::check_cycles(module)
 }
 
 /// Which types can be stored in memory. Scalable vectors can, though their size is not known.
