@@ -4,6 +4,7 @@ use std::io;
 
 use crate::pattern::UNBALANCED_BRACKET;
 use crate::report::LEGEND;
+use crate::text::without_bom;
 use crate::{CheckFile, Dump, DumpFilter, Error, Options, Style, Verbosity};
 
 const HELP: &str = "\
@@ -150,7 +151,7 @@ impl Command {
         })?;
         let path = self.input_file.as_deref().unwrap_or("-");
         let input = read(path).map_err(|error| unusable(format!("cannot read input file '{path}': {error}")))?;
-        let input = crate::without_bom(input.as_ref());
+        let input = without_bom(input.as_ref());
         if input.is_empty() && !self.allow_empty {
             return Err(unusable(format!("'{}' is empty; --allow-empty accepts that", shown(path))));
         }

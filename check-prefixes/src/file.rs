@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::defines::define_all;
 use crate::directive::{Directive, Kind, Scanner};
 use crate::pattern::{Context, Pattern, Tables};
-use crate::text::{Fault, canonical_line, is_blank, is_utf16};
+use crate::text::{Fault, canonical_line, count_newlines, is_utf16};
 use crate::variables::Values;
 use crate::{Diagnostic, Error, Location, Options, Report};
 
@@ -61,7 +61,7 @@ impl<'a> CheckFile<'a> {
         file.read_directives(options)?;
         if file.implicit_count > 0 || file.checks.last().is_some_and(|last| matches!(last.kind, Kind::Not | Kind::Dag))
         {
-            let line = crate::text::count_newlines(source) + 1;
+            let line = count_newlines(source) + 1;
             let origin = Origin::File { prefix: 0, line, offset: source.len() };
             let pattern = Pattern { text: Cow::Borrowed(&[]), pieces: Vec::new() };
             file.checks.push(Check { kind: Kind::End, origin, pattern });
@@ -77,9 +77,9 @@ impl<'a> CheckFile<'a> {
     fn read_implicit_nots(&mut self, options: &Options) {
         let context = Context { options, prefix: IMPLICIT_PREFIX, kind: Kind::Not, literal: false, line: None };
         for (index, text) in options.implicit_not.iter().enumerate() {
-            let text = if keeps_margins(options) { text.as_bytes() } else { trim_end(text.as_bytes()) };
+            let text = if keeps_margins(options) { text } else { text.trim_end_matches([' ', '\t']) };
             let origin = Origin::Flag(index);
-            match self.tables.parse(Cow::Owned(text.to_vec()), &context) {
+            match self.tables.parse(Cow::Owned(text.into()), &context) {
                 Ok(pattern) => self.checks.push(Check { kind: Kind::Not, origin, pattern }),
                 Err(fault) => self.ignored.push(self.locate(origin).blame(fault)),
             }
@@ -118,15 +118,13 @@ impl<'a> CheckFile<'a> {
 
     fn read_check(&mut self, directive: &Directive<'a>, prefix: &str, options: &Options) -> Result<Check<'a>, Error> {
         let Directive { kind, literal, line, mut body, .. } = *directive;
-        let text = if keeps_margins(options) {
-            body.rest()
-        } else {
+        if !keeps_margins(options) {
             body.skip_blanks();
-            trim_end(body.rest())
-        };
+            body.drop_trailing_blanks();
+        }
         let origin = Origin::File { prefix: directive.prefix, line, offset: body.at };
         let context = Context { options, prefix, kind, literal, line: Some(line) };
-        match self.tables.parse(canonical_line(text, options.strict_whitespace), &context) {
+        match self.tables.parse(canonical_line(body.rest(), options.strict_whitespace), &context) {
             Ok(pattern) => Ok(Check { kind, origin, pattern }),
             Err(fault) => Err(Error::Syntax(self.locate(origin).blame(fault))),
         }
@@ -163,8 +161,4 @@ impl<'a> CheckFile<'a> {
 /// Whether blanks at the two ends of a pattern belong to it.
 fn keeps_margins(options: &Options) -> bool {
     options.strict_whitespace && options.match_full_lines
-}
-
-fn trim_end(text: &[u8]) -> &[u8] {
-    &text[..text.iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1)]
 }

@@ -37,7 +37,3 @@ pub use file::CheckFile;
 pub use lint::{Finding, Rule, lint};
 pub use options::{Options, Verbosity};
 pub use report::{Dump, DumpFilter, Report, Style};
-
-fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
-}

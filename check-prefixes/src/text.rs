@@ -22,6 +22,10 @@ pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     bytes.to_str_lossy()
 }
 
+pub(crate) fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
 pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")
 }

@@ -13,7 +13,7 @@ use crate::{CheckFile, Verbosity};
 pub(crate) use search::Note;
 
 /// What became of one search.
-pub(crate) enum Finding {
+pub(crate) enum Outcome {
     Matched,
     /// A NOT found nothing.
     Absent,
@@ -30,7 +30,7 @@ pub(crate) enum Finding {
     Invalid(Vec<Fault>),
 }
 
-impl Finding {
+impl Outcome {
     pub(crate) fn is_failure(&self) -> bool {
         !matches!(self, Self::Matched | Self::Absent | Self::Discarded)
     }
@@ -38,7 +38,7 @@ impl Finding {
 
 pub(crate) struct Event {
     pub(crate) check: usize,
-    pub(crate) finding: Finding,
+    pub(crate) outcome: Outcome,
     /// The match if there was one, or else the range searched.
     pub(crate) range: Range<usize>,
     /// From the label that this check follows to the next one.
@@ -46,7 +46,7 @@ pub(crate) struct Event {
     /// Which of a COUNT's matches this is, from 1.
     pub(crate) repetition: u32,
     pub(crate) notes: Vec<Note>,
-    /// For [`Finding::NotFound`], text like that which was sought.
+    /// For [`Outcome::NotFound`], text like that which was sought.
     pub(crate) example: Vec<u8>,
 }
 
@@ -97,7 +97,7 @@ impl Matcher<'_> {
             self.block = label_start..end;
             if file.checks[last].kind == Kind::Label {
                 let Some(label) = self.expect(last, at..end) else { return };
-                self.record(last, Finding::Matched, label.clone());
+                self.record(last, Outcome::Matched, label.clone());
                 (self.block.end, label_start) = (label.end, label.start);
             }
             // Variables from the command line last until the first label.
@@ -143,7 +143,7 @@ impl Matcher<'_> {
                 if self.file.options.verbosity > Verbosity::Failures {
                     self.events.pop();
                 }
-                self.record(check, Finding::WrongLine { previous_end: from, lines }, found);
+                self.record(check, Outcome::WrongLine { previous_end: from, lines }, found);
                 return None;
             }
         }
@@ -159,7 +159,7 @@ impl Matcher<'_> {
             self.repetition = repetition;
             let found = self.expect(check, all.end..self.block.end)?;
             all = if repetition == 1 { found.start } else { all.start }..found.end;
-            self.record(check, Finding::Matched, found);
+            self.record(check, Outcome::Matched, found);
         }
         Some(all)
     }
@@ -176,11 +176,11 @@ impl Matcher<'_> {
                 match taken.get(next) {
                     Some(earlier) if earlier.start < found.end && !self.file.options.allow_dag_overlap => {
                         (start, next) = (earlier.end, next + 1);
-                        self.record(check, Finding::Discarded, found);
+                        self.record(check, Outcome::Discarded, found);
                     }
                     _ => {
                         taken.insert(next, found.clone());
-                        self.record(check, Finding::Matched, found);
+                        self.record(check, Outcome::Matched, found);
                         break;
                     }
                 }
@@ -195,13 +195,13 @@ impl Matcher<'_> {
         let mut passed = true;
         for index in 0..self.nots.len() {
             let check = self.nots[index];
-            let (finding, range) = match self.search(check, range.clone()) {
-                Ok(None) => (Finding::Absent, range.clone()),
-                Ok(Some(found)) => (Finding::Excluded, found),
-                Err(faults) => (Finding::Invalid(faults), range.clone()),
+            let (outcome, range) = match self.search(check, range.clone()) {
+                Ok(None) => (Outcome::Absent, range.clone()),
+                Ok(Some(found)) => (Outcome::Excluded, found),
+                Err(faults) => (Outcome::Invalid(faults), range.clone()),
             };
-            passed &= !finding.is_failure();
-            self.record(check, finding, range);
+            passed &= !outcome.is_failure();
+            self.record(check, outcome, range);
         }
         self.nots.clear();
         passed.then_some(())
@@ -210,24 +210,24 @@ impl Matcher<'_> {
     fn expect(&mut self, check: usize, range: Range<usize>) -> Option<Range<usize>> {
         match self.search(check, range.clone()) {
             Ok(Some(found)) => return Some(found),
-            Ok(None) => self.record(check, Finding::NotFound, range),
-            Err(faults) => self.record(check, Finding::Invalid(faults), range),
+            Ok(None) => self.record(check, Outcome::NotFound, range),
+            Err(faults) => self.record(check, Outcome::Invalid(faults), range),
         }
         None
     }
 
-    fn record(&mut self, check: usize, finding: Finding, range: Range<usize>) {
-        let needed = match finding {
-            Finding::Matched if self.file.checks[check].kind != Kind::End => Verbosity::Matches,
-            Finding::Matched | Finding::Absent | Finding::Discarded => Verbosity::Everything,
+    fn record(&mut self, check: usize, outcome: Outcome, range: Range<usize>) {
+        let needed = match outcome {
+            Outcome::Matched if self.file.checks[check].kind != Kind::End => Verbosity::Matches,
+            Outcome::Matched | Outcome::Absent | Outcome::Discarded => Verbosity::Everything,
             _ => Verbosity::Failures,
         };
         if self.file.options.verbosity >= needed {
-            let matched = matches!(finding, Finding::Matched | Finding::Excluded | Finding::WrongLine { .. });
+            let matched = matches!(outcome, Outcome::Matched | Outcome::Excluded | Outcome::WrongLine { .. });
             let notes = self.notes(check, matched);
-            let example = if matches!(finding, Finding::NotFound) { self.example(check) } else { Vec::new() };
+            let example = if matches!(outcome, Outcome::NotFound) { self.example(check) } else { Vec::new() };
             let (block, repetition) = (self.block.clone(), self.repetition);
-            self.events.push(Event { check, finding, range, block, repetition, notes, example });
+            self.events.push(Event { check, outcome, range, block, repetition, notes, example });
         }
     }
 }

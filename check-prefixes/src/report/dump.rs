@@ -7,7 +7,7 @@ use super::{Dump, DumpFilter, Lines, Report, Style};
 use crate::diagnostic::{BOLD, CYAN, GREEN, MAGENTA, RED, painted};
 use crate::directive::Kind;
 use crate::file::{Check, Origin};
-use crate::matcher::{Event, Finding};
+use crate::matcher::{Event, Outcome};
 use crate::text::lossy;
 
 pub(crate) const LEGEND: &str = "\
@@ -161,7 +161,7 @@ fn annotate<'a>(report: &'a Report, nearest: &[Option<usize>]) -> Vec<Annotation
             lead,
             color,
             text,
-            block: event.finding.is_failure().then(|| event.block.clone()),
+            block: event.outcome.is_failure().then(|| event.block.clone()),
         };
         all.push(row(event.range.clone(), lead, color, text));
         all.extend(event.notes.iter().map(|note| match note.range.clone() {
@@ -179,14 +179,14 @@ fn annotate<'a>(report: &'a Report, nearest: &[Option<usize>]) -> Vec<Annotation
 }
 
 fn appearance(event: &Event) -> (char, &'static str, &str) {
-    match &event.finding {
-        Finding::Matched => ('^', GREEN, ""),
-        Finding::Absent => ('X', GREEN, ""),
-        Finding::Discarded => ('!', CYAN, "discard: overlaps earlier match"),
-        Finding::NotFound => ('X', RED, "error: no match found"),
-        Finding::Excluded => ('!', RED, "error: no match expected"),
-        Finding::WrongLine { .. } => ('!', RED, "error: match on wrong line"),
-        Finding::Invalid(_) => ('X', RED, "error: match failed for invalid pattern"),
+    match &event.outcome {
+        Outcome::Matched => ('^', GREEN, ""),
+        Outcome::Absent => ('X', GREEN, ""),
+        Outcome::Discarded => ('!', CYAN, "discard: overlaps earlier match"),
+        Outcome::NotFound => ('X', RED, "error: no match found"),
+        Outcome::Excluded => ('!', RED, "error: no match expected"),
+        Outcome::WrongLine { .. } => ('!', RED, "error: match on wrong line"),
+        Outcome::Invalid(_) => ('X', RED, "error: match failed for invalid pattern"),
     }
 }
 

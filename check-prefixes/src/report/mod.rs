@@ -11,7 +11,7 @@ use memchr::memchr_iter;
 
 use crate::diagnostic::Severity;
 use crate::directive::Kind;
-use crate::matcher::{self, Event, Finding};
+use crate::matcher::{self, Event, Outcome};
 use crate::text::{canonical, is_utf16};
 use crate::{CheckFile, Diagnostic, Location};
 
@@ -90,7 +90,7 @@ impl<'a> Report<'a> {
         let nearest: Vec<_> = self.events.iter().map(|event| nearest::find(&self.input, event)).collect();
         for (event, &nearest) in self.events.iter().zip(&nearest) {
             // With a dump, good matches appear only as annotations.
-            if event.finding.is_failure() || style.dump == Dump::Never {
+            if event.outcome.is_failure() || style.dump == Dump::Never {
                 diagnostics.extend(self.headlines(event));
                 diagnostics.extend(self.notes(event, nearest, &lines));
             }
@@ -105,30 +105,30 @@ impl<'a> Report<'a> {
     }
 
     fn failures(&self) -> impl Iterator<Item = &Event> {
-        self.events.iter().filter(|event| event.finding.is_failure())
+        self.events.iter().filter(|event| event.outcome.is_failure())
     }
 
     fn headlines(&self, event: &Event) -> Vec<Diagnostic> {
         let check = &self.file.checks[event.check];
         let location = self.file.locate(check.origin);
-        let text = match &event.finding {
-            Finding::Invalid(faults) => {
+        let text = match &event.outcome {
+            Outcome::Invalid(faults) => {
                 let error = |at, message| Diagnostic::new(Severity::Error, location.clone().shifted(at), message);
                 return faults.iter().map(|fault| error(fault.at, &fault.message)).collect();
             }
-            Finding::Matched | Finding::Discarded => "expected string found in input",
-            Finding::Absent => "excluded string not found in input",
-            Finding::NotFound => "expected string not found in input",
-            Finding::Excluded => "excluded string found in input",
-            Finding::WrongLine { .. } if check.kind == Kind::Same => "is not on the same line as the previous match",
-            Finding::WrongLine { lines: 0, .. } => "is on the same line as previous match",
-            Finding::WrongLine { .. } => "is not on the line after the previous match",
+            Outcome::Matched | Outcome::Discarded => "expected string found in input",
+            Outcome::Absent => "excluded string not found in input",
+            Outcome::NotFound => "expected string not found in input",
+            Outcome::Excluded => "excluded string found in input",
+            Outcome::WrongLine { .. } if check.kind == Kind::Same => "is not on the same line as the previous match",
+            Outcome::WrongLine { lines: 0, .. } => "is on the same line as previous match",
+            Outcome::WrongLine { .. } => "is not on the line after the previous match",
         };
         let mut message = format!("{}: {text}", self.file.spell(check));
         if let Kind::Count(count @ 2..) = check.kind {
             message += &format!(" ({} out of {count})", event.repetition);
         }
-        let severity = if event.finding.is_failure() { Severity::Error } else { Severity::Remark };
+        let severity = if event.outcome.is_failure() { Severity::Error } else { Severity::Remark };
         vec![Diagnostic::new(severity, location, message)]
     }
 
@@ -138,12 +138,12 @@ impl<'a> Report<'a> {
             Diagnostic::new(Severity::Note, location, text).spanning(range.len())
         };
         let start = event.range.start..event.range.start;
-        let mut notes = match event.finding {
-            Finding::Matched | Finding::Excluded => vec![note(event.range.clone(), "found here")],
-            Finding::Discarded => vec![note(event.range.clone(), "discarded: it overlaps an earlier DAG match")],
-            Finding::Absent | Finding::NotFound => vec![note(start.clone(), "scanning from here")],
-            Finding::Invalid(_) => Vec::new(),
-            Finding::WrongLine { previous_end: end, lines: skipped } => {
+        let mut notes = match event.outcome {
+            Outcome::Matched | Outcome::Excluded => vec![note(event.range.clone(), "found here")],
+            Outcome::Discarded => vec![note(event.range.clone(), "discarded: it overlaps an earlier DAG match")],
+            Outcome::Absent | Outcome::NotFound => vec![note(start.clone(), "scanning from here")],
+            Outcome::Invalid(_) => Vec::new(),
+            Outcome::WrongLine { previous_end: end, lines: skipped } => {
                 let mut notes =
                     vec![note(event.range.clone(), "found here"), note(end..end, "previous match ended here")];
                 let between = lines.starts.get(lines.of(end) + 1).filter(|_| skipped > 1);

@@ -6,22 +6,29 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use check_prefixes::Rule;
+use clap::builder::PossibleValuesParser;
 use litdiff_runner::{Runner, Tools};
 use rayon::prelude::*;
 
 use crate::{Llc, output};
 
+const AFTER_HELP: &str = "\
+Exit status: 0 without findings, 1 with findings, 2 on an error.
+
+Examples:
+  litdiff lint tests-ll
+  litdiff lint --mutate --llc llc-22 a.ll";
+
 /// Finds checks that check nothing, and suggests a fix for each
 #[derive(clap::Parser)]
-#[command(
-    after_help = "Exit status: 0 without findings, 1 with findings, 2 on an error.\n\nExamples:\n  litdiff lint tests-ll\n  litdiff lint --mutate --llc llc-22 a.ll"
-)]
+#[command(after_help = AFTER_HELP)]
 pub(crate) struct Flags {
     /// Test files, and folders to search
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Do not report this rule, named as in brackets after a finding
-    #[arg(long, value_name = "RULE")]
+    #[arg(long, value_name = "RULE", value_parser = rule_names())]
     allow: Vec<String>,
     /// Also damage the assembly one instruction at a time, and list the wrong programs that the checks accept
     #[arg(long)]
@@ -32,6 +39,10 @@ pub(crate) struct Flags {
     /// Set a parameter for Python configs
     #[arg(short = 'D', long, value_name = "NAME[=VALUE]")]
     param: Vec<String>,
+}
+
+fn rule_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Rule::ALL.iter().map(|rule| rule.name()))
 }
 
 pub(crate) fn run(args: Vec<OsString>) -> ExitCode {

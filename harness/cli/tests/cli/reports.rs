@@ -53,6 +53,7 @@ fn lint_findings_fail_lint_but_only_warn_in_test() {
     let finding = ["a.ll:3:3: warning:", "[misspelled-prefix]", "fix: write 'CHECK:'"];
     suite.run(LITDIFF, &["lint", "."]).expect(1, &finding);
     suite.run(LITDIFF, &["lint", ".", "--allow", "misspelled-prefix"]).expect(0, &[]);
+    suite.litdiff("lint . --allow mispelled-prefix").expect(2, &["invalid value", "misspelled-prefix"]);
     suite.run(LITDIFF, &["lint", "missing"]).expect(2, &["missing"]);
     suite.test(&[]).expect(0, &finding);
     assert!(!suite.test(&["--no-lint"]).text.contains("warning"));
