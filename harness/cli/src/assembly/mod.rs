@@ -19,6 +19,28 @@ fn label(line: &str) -> Option<&str> {
     Some(&line[..end]).filter(|label| label.starts_with('"') || !label.contains(char::is_whitespace))
 }
 
+/// A symbol without its quotes and escapes.
+fn unquote(symbol: &str) -> String {
+    let Some(inner) = symbol.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return symbol.into() };
+    let parts = inner.split(r"\\").map(|part| part.replace(r#"\""#, "\"").replace(r"\n", "\n"));
+    parts.collect::<Vec<_>>().join(r"\")
+}
+
+/// The symbols that a compiler may give to a name in the IR, the likeliest first.
+fn spellings(name: &str) -> impl Iterator<Item = String> {
+    const PTX_FILLER: &str = "_$_";
+    let name = name.strip_prefix('\x01').unwrap_or(name);
+    // Private symbols in ELF, and all in Mach-O, have a prefix.
+    let prefixed = ["", ".L", "_", "l_", "L_"].into_iter().map(move |prefix| format!("{prefix}{name}"));
+    // The engine replaces each character that PTX lacks, and llc each of its bytes.
+    let is_in_ptx = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '$');
+    let widths: [fn(char) -> usize; 2] = [|_| 1, char::len_utf8];
+    let respelled = widths.into_iter().map(move |width| {
+        name.chars().map(|c| if is_in_ptx(c) { c.into() } else { PTX_FILLER.repeat(width(c)) }).collect::<String>()
+    });
+    prefixed.chain(respelled.flat_map(|stem| [stem.clone(), format!("{PTX_FILLER}{stem}")]))
+}
+
 /// The function that a line of PTX declares.
 fn ptx_function(line: &str) -> Option<&str> {
     let rest =
@@ -36,17 +58,13 @@ impl<'a> Assembly<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
         let lines: Vec<_> = text.lines().collect();
         let name = |line| ptx_function(line).or_else(|| label(line));
-        let unquote = |name: &str| {
-            name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name).replace("\\\"", "\"")
-        };
         let labels = lines.iter().enumerate().filter_map(|(index, line)| Some((unquote(name(line)?), index))).collect();
         Assembly { lines, labels }
     }
 
     /// The line that starts the function with this name in the IR.
     fn start(&self, name: &str) -> Option<usize> {
-        let name = name.strip_prefix('\x01').unwrap_or(name);
-        ["", ".L", "_"].iter().find_map(|prefix| self.labels.get(&format!("{prefix}{name}"))).copied()
+        spellings(name).find_map(|symbol| self.labels.get(&symbol)).copied()
     }
 
     /// What marks the start of a function: `name:`, or in PTX `name(`.
@@ -81,5 +99,25 @@ impl<'a> Assembly<'a> {
     /// The lines that follow a label.
     pub(crate) fn after(&self, label: &str) -> &[&'a str] {
         self.labels.get(label).map_or(&[], |&index| &self.lines[index + 1..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Assembly;
+
+    #[test]
+    fn functions_are_found_however_their_names_are_spelled() {
+        for (name, start) in [
+            ("f", ".Lf:"),
+            ("f", "l_f:"),
+            ("a\\n\n\"", r#""a\\n\n\"":"#),
+            ("a.é", ".func a_$__$_()\n{"),
+            ("a.é", ".func a_$__$__$_()\n{"),
+            ("1st", ".func _$_1st()\n{"),
+        ] {
+            let text = format!("other:\n{start}\n\tret\n");
+            assert_eq!(Assembly::new(&text).function(name).last(), Some(&"\tret"), "{start}");
+        }
     }
 }

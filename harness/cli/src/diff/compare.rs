@@ -62,6 +62,16 @@ impl Change {
     }
 }
 
+/// A test, ready for any number of compilations.
+struct Input<'a> {
+    path: &'a str,
+    module: &'a Module,
+    /// As the file has them.
+    lines: Vec<&'a [u8]>,
+    /// What the compilers get.
+    source: &'a [u8],
+}
+
 /// Each compiler, with the flags that it needs for today's IR.
 pub(super) struct Sides<'a>([(&'a Llc, LlcFlags); 2]);
 
@@ -77,17 +87,19 @@ impl<'a> Sides<'a> {
         if compilations.is_empty() {
             return Ok(Vec::new());
         }
-        let module = ir::read(&path, &source)?;
-        compilations.into_par_iter().map(|compilation| self.compare(&path, &source, &module, compilation)).collect()
+        let mut module = ir::read(&path, &source)?;
+        let renamed = name_numbered_functions(&mut module).then(|| module.to_string());
+        let input = Input {
+            path: &path,
+            module: &module,
+            lines: source.split(|&byte| byte == b'\n').collect(),
+            source: renamed.as_ref().map_or(&source, |text| text.as_bytes()),
+        };
+        compilations.into_par_iter().map(|compilation| self.compare(&input, compilation)).collect()
     }
 
-    fn compare(
-        &self,
-        path: &str,
-        source: &[u8],
-        module: &Module,
-        compilation: Compilation,
-    ) -> Result<Comparison, String> {
+    fn compare(&self, input: &Input<'_>, compilation: Compilation) -> Result<Comparison, String> {
+        let Input { path, module, ref lines, source } = *input;
         let target = compilation.flags.target(module).arch().to_owned();
         let flags = self.0.each_ref().map(|(_, needed)| compilation.flags.with(needed));
         let texts = match [0, 1].map(|side| self.0[side].0.compile(&flags[side], source)) {
@@ -99,11 +111,10 @@ impl<'a> Sides<'a> {
         };
         let (assemblies, dialect) = (texts.each_ref().map(|text| Assembly::new(text)), Dialect::of(&target));
         let symbols: HashSet<&str> = module.globals.values().map(|global| &*global.name).collect();
-        let lines: Vec<_> = source.split(|&byte| byte == b'\n').collect();
         let pair = |(_, global, function): (_, &Global, &Function)| {
             let code = assemblies.each_ref().map(|assembly| Code::new(assembly, &global.name, dialect, &symbols));
             let class = code[0].change_to(&code[1]);
-            Change { function: global.name.clone(), class, ir: text_of(global, function, &lines), code, verdicts: None }
+            Change { function: global.name.clone(), class, ir: text_of(global, function, lines), code, verdicts: None }
         };
         let mut changes: Vec<_> = ir::definitions(module).map(pair).collect();
 
@@ -125,6 +136,16 @@ impl<'a> Sides<'a> {
         }
         Ok(Comparison { path: path.into(), compilation, target, outcome: Outcome::Compared(changes) })
     }
+}
+
+/// Each compiler has its own way to make a symbol of `@0`, so such functions could not be paired. False if there are none.
+fn name_numbered_functions(module: &mut Module) -> bool {
+    let numbered: Vec<_> =
+        ir::definitions(module).filter(|(_, global, _)| global.name.is_empty()).map(|(id, ..)| id).collect();
+    for (index, &id) in numbered.iter().enumerate() {
+        module.globals[id].name = format!("__unnamed_function_{index}");
+    }
+    !numbered.is_empty()
 }
 
 /// A function as the file has it, without lines of comments.
