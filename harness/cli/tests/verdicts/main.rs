@@ -4,6 +4,8 @@
 mod support;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -82,10 +84,18 @@ fn refused_configs() -> Result<(), Failed> {
     Ok(())
 }
 
+fn config_in_an_odd_folder() -> Result<(), Failed> {
+    let root = tempfile::Builder::new().prefix(OsStr::from_bytes(b"caf\xe9")).tempdir()?;
+    std::fs::write(root.path().join("lit.cfg"), "")?;
+    let stderr = String::from_utf8(litdiff().arg(root.path()).output()?.stderr)?;
+    if stderr.contains("the path of a Python config must be UTF-8") { Ok(()) } else { Err(stderr.into()) }
+}
+
 fn main() -> ExitCode {
     let trials = vec![
         needing(&["python3"], Trial::test("litdiff", || statuses_hold(litdiff(), None))),
         needing(&["python3"], Trial::test("bad_configs_are_refused_by_name", refused_configs)),
+        needing(&["python3"], Trial::test("a_path_that_is_not_utf8_is_named", config_in_an_odd_folder)),
         needing(&["FileCheck-22"], Trial::test("lit_agrees", lit)),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
