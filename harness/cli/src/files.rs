@@ -1,11 +1,10 @@
 //! Reads and replaces the user's files.
 
-use std::io::Write;
-use std::ops::Range;
+use std::ffi::OsStr;
+use std::io::{self, Write};
 use std::path::Path;
 
-use litdiff_ir::{Function, Global, Module};
-use litdiff_runner::files;
+use litdiff_runner::{Test, files};
 
 /// The path for messages: from the current folder, if it lies within that.
 pub(crate) fn shown(path: &Path) -> String {
@@ -13,12 +12,23 @@ pub(crate) fn shown(path: &Path) -> String {
     path.strip_prefix(here).unwrap_or(path).display().to_string()
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
-    files::read(path).map_err(|cause| format!("cannot read '{}': {cause}", shown(path)))
+/// Whether [`Call::read`](litdiff_runner::Call::read) takes this argument for the call's standard input.
+pub(crate) fn is_stdin(arg: impl AsRef<OsStr>) -> bool {
+    arg.as_ref() == "-" || arg.as_ref() == "/dev/stdin"
 }
 
-pub(crate) fn module(path: &str, source: &[u8]) -> Result<Module, String> {
-    Module::read(source).map_err(|error| error.render(path, source).trim_end().to_owned())
+/// Any file, also a pipe such as `<(...)`.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
+    files::read(path).map_err(|cause| unreadable(path, &cause))
+}
+
+/// A test's path for messages, and its contents.
+pub(crate) fn read_test(test: &Test) -> Result<(String, Vec<u8>), String> {
+    Ok((shown(test.path()), test.read().map_err(|cause| unreadable(test.path(), &cause))?))
+}
+
+fn unreadable(path: &Path, cause: &io::Error) -> String {
+    format!("cannot read '{}': {cause}", shown(path))
 }
 
 /// Even after a power cut, the file has either its old contents or the new.
@@ -28,14 +38,4 @@ pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
         if file.metadata()?.is_file() { file.sync_data() } else { Ok(()) }
     });
     written.map_err(|cause| format!("cannot write '{}': {cause}", shown(path)))
-}
-
-/// The indices of the lines from a definition's first to its closing brace.
-pub(crate) fn lines_of(global: &Global, function: &Function, lines: &[&[u8]]) -> Range<usize> {
-    let index = |line: u32| (line as usize).clamp(1, lines.len()) - 1;
-    let last = function.insts.values().map(|inst| inst.position.line).max().unwrap_or(global.position.line);
-    let closes = |&index: &usize| {
-        lines[index].split(|&byte| byte == b';').next().is_some_and(|code| code.trim_ascii_end().ends_with(b"}"))
-    };
-    index(global.position.line)..(index(last)..lines.len()).find(closes).unwrap_or(index(last)) + 1
 }

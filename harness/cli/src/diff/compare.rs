@@ -13,7 +13,7 @@ use crate::compiler::Rejection;
 use crate::flags::LlcFlags;
 use crate::run_lines::{self, Compilation};
 use crate::verify::Job;
-use crate::{Llc, files};
+use crate::{Llc, files, ir};
 
 /// The two sides, in the order of every pair here.
 pub(super) const SIDES: [&str; 2] = ["old", "new"];
@@ -62,6 +62,16 @@ impl Change {
     }
 }
 
+/// A test, ready for any number of compilations.
+struct Input<'a> {
+    path: &'a str,
+    module: &'a Module,
+    /// As the file has them.
+    lines: Vec<&'a [u8]>,
+    /// What the compilers get.
+    source: &'a [u8],
+}
+
 /// Each compiler, with the flags that it needs for today's IR.
 pub(super) struct Sides<'a>([(&'a Llc, LlcFlags); 2]);
 
@@ -71,23 +81,25 @@ impl<'a> Sides<'a> {
     }
 
     pub(super) fn compare_test(&self, test: &Test, given: Option<&[String]>) -> Result<Vec<Comparison>, String> {
-        let (path, source) = (files::shown(test.path()), files::read(test.path())?);
+        let (path, source) = files::read_test(test)?;
         let mut compilations = run_lines::distinct(test, &source, given)?;
         compilations.retain(|compilation| compilation.flags.obstacle().is_none());
         if compilations.is_empty() {
             return Ok(Vec::new());
         }
-        let module = files::module(&path, &source)?;
-        compilations.into_par_iter().map(|compilation| self.compare(&path, &source, &module, compilation)).collect()
+        let mut module = ir::read(&path, &source)?;
+        let renamed = name_numbered_functions(&mut module).then(|| module.to_string());
+        let input = Input {
+            path: &path,
+            module: &module,
+            lines: source.split(|&byte| byte == b'\n').collect(),
+            source: renamed.as_ref().map_or(&source, |text| text.as_bytes()),
+        };
+        compilations.into_par_iter().map(|compilation| self.compare(&input, compilation)).collect()
     }
 
-    fn compare(
-        &self,
-        path: &str,
-        source: &[u8],
-        module: &Module,
-        compilation: Compilation,
-    ) -> Result<Comparison, String> {
+    fn compare(&self, input: &Input<'_>, compilation: Compilation) -> Result<Comparison, String> {
+        let Input { path, module, ref lines, source } = *input;
         let target = compilation.flags.target(module).arch().to_owned();
         let flags = self.0.each_ref().map(|(_, needed)| compilation.flags.with(needed));
         let texts = match [0, 1].map(|side| self.0[side].0.compile(&flags[side], source)) {
@@ -99,14 +111,12 @@ impl<'a> Sides<'a> {
         };
         let (assemblies, dialect) = (texts.each_ref().map(|text| Assembly::new(text)), Dialect::of(&target));
         let symbols: HashSet<&str> = module.globals.values().map(|global| &*global.name).collect();
-        let lines: Vec<_> = source.split(|&byte| byte == b'\n').collect();
         let pair = |(_, global, function): (_, &Global, &Function)| {
             let code = assemblies.each_ref().map(|assembly| Code::new(assembly, &global.name, dialect, &symbols));
             let class = code[0].change_to(&code[1]);
-            Change { function: global.name.clone(), class, ir: text_of(global, function, &lines), code, verdicts: None }
+            Change { function: global.name.clone(), class, ir: text_of(global, function, lines), code, verdicts: None }
         };
-        let mut changes: Vec<_> =
-            module.functions().filter(|(.., function)| !function.is_declaration()).map(pair).collect();
+        let mut changes: Vec<_> = ir::definitions(module).map(pair).collect();
 
         let mut changed: Vec<_> = changes.iter_mut().filter(|change| change.class > Class::Noise).collect();
         let mut options = Options::default();
@@ -128,8 +138,18 @@ impl<'a> Sides<'a> {
     }
 }
 
+/// Each compiler has its own way to make a symbol of `@0`, so such functions could not be paired. False if there are none.
+fn name_numbered_functions(module: &mut Module) -> bool {
+    let numbered: Vec<_> =
+        ir::definitions(module).filter(|(_, global, _)| global.name.is_empty()).map(|(id, ..)| id).collect();
+    for (index, &id) in numbered.iter().enumerate() {
+        module.globals[id].name = format!("__unnamed_function_{index}");
+    }
+    !numbered.is_empty()
+}
+
 /// A function as the file has it, without lines of comments.
 fn text_of(global: &Global, function: &Function, lines: &[&[u8]]) -> String {
-    let own = lines[files::lines_of(global, function, lines)].iter().map(|line| String::from_utf8_lossy(line));
+    let own = lines[ir::lines_of(global, function, lines)].iter().map(|line| String::from_utf8_lossy(line));
     own.filter(|line| !line.trim_start().starts_with(';')).map(|line| format!("{}\n", line.trim_end())).collect()
 }

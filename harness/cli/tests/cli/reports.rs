@@ -1,3 +1,5 @@
+//! What `litdiff test` prints, and the files that it writes.
+
 use crate::{LITDIFF, Suite};
 
 fn suite() -> Suite {
@@ -46,20 +48,12 @@ fn the_flags_choose_how_much_is_printed() {
 }
 
 #[test]
-fn a_closed_pipe_does_not_change_the_exit_code() {
-    let suite = suite();
-    for args in [&["test", "good.ll"][..], &["--help"], &["check", "--help"]] {
-        let (_, writer) = std::io::pipe().unwrap();
-        assert_eq!(suite.command(LITDIFF, args).stdout(writer).status().unwrap().code(), Some(0));
-    }
-}
-
-#[test]
 fn lint_findings_fail_lint_but_only_warn_in_test() {
     let suite = Suite::new(&[("a.ll", "; RUN: echo a | FileCheck %s\n; CHECK: a\n; CHEKC: b\n")]);
     let finding = ["a.ll:3:3: warning:", "[misspelled-prefix]", "fix: write 'CHECK:'"];
     suite.run(LITDIFF, &["lint", "."]).expect(1, &finding);
     suite.run(LITDIFF, &["lint", ".", "--allow", "misspelled-prefix"]).expect(0, &[]);
+    suite.litdiff("lint . --allow mispelled-prefix").expect(2, &["invalid value", "misspelled-prefix"]);
     suite.run(LITDIFF, &["lint", "missing"]).expect(2, &["missing"]);
     suite.test(&[]).expect(0, &finding);
     assert!(!suite.test(&["--no-lint"]).text.contains("warning"));

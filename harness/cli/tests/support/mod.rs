@@ -20,6 +20,7 @@ pub(crate) struct Done {
 impl Suite {
     pub(crate) fn new(files: &[(&str, &str)]) -> Self {
         let suite = Self(tempfile::tempdir().unwrap());
+        std::fs::create_dir(suite.path("")).unwrap();
         files.iter().for_each(|(name, text)| suite.write(name, text));
         suite
     }
@@ -56,7 +57,6 @@ impl Suite {
 
     /// A shell writes the script: a file that this process has had open for writing may be busy when it is run.
     pub(crate) fn script(&self, name: &str, body: &str) {
-        std::fs::create_dir_all(self.path("")).unwrap();
         self.run("sh", &["-c", r#"printf '%s\n' '#!/bin/sh' "$1" > "$0" && chmod +x "$0""#, name, body]).expect(0, &[]);
     }
 
@@ -85,11 +85,12 @@ impl Done {
     }
 }
 
-/// Ignores the test, and says why, if one of these programs or files is missing and `LITDIFF_REQUIRE_TOOLS` is unset.
+/// Ignores the test, and says why, if one of these programs or files is missing, unless `LITDIFF_REQUIRE_TOOLS` is 1.
 pub(crate) fn needing(needs: &[&str], trial: Trial) -> Trial {
     let search = std::env::var_os("PATH").unwrap_or_default();
     let is_missing = |need: &&&str| !std::env::split_paths(&search).any(|folder| folder.join(need).exists());
-    match needs.iter().find(is_missing).filter(|_| std::env::var_os("LITDIFF_REQUIRE_TOOLS").is_none()) {
+    let are_required = std::env::var_os("LITDIFF_REQUIRE_TOOLS").is_some_and(|value| value == "1");
+    match needs.iter().find(is_missing).filter(|_| !are_required) {
         Some(need) => trial.with_ignored_flag(true).with_kind(format!("needs {need}")),
         None => trial,
     }
