@@ -51,7 +51,7 @@ pub(super) struct Arch {
     /// `None` for the host.
     pub(super) emulator: Option<Tool>,
     pub(super) emulates_avx512: bool,
-    /// The assembly with equivalents for the instructions that the emulator gets wrong, if it has any.
+    /// The assembly with equivalents for the instructions that the assembler or the emulator gets wrong, if it has any.
     pub(super) repair: fn(&str) -> Option<String>,
     pub(super) syscalls: Syscalls,
     pub(super) page: u64,
@@ -163,6 +163,12 @@ impl Arch {
     fn each_vector(&self, line: impl Fn(usize, usize) -> String) -> String {
         (0..self.vectors.1).map(|index| line(index, self.vector_offset(index)) + "\n").collect()
     }
+}
+
+/// The assembly with the lines replaced that have a replacement, if any has.
+fn replace_lines(assembly: &str, replacement: impl Fn(&str) -> Option<String>) -> Option<String> {
+    let lines = assembly.lines().map(|line| replacement(line).unwrap_or_else(|| line.into()) + "\n");
+    assembly.lines().any(|line| replacement(line).is_some()).then(|| lines.collect())
 }
 
 fn numbered(prefix: &str, count: usize) -> Vec<String> {

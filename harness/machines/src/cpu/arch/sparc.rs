@@ -18,7 +18,7 @@ pub(super) fn v9() -> Arch {
         linker: linker(&["-m", "elf64_sparc"]),
         emulator: qemu(&["qemu-sparc64"], &[]),
         emulates_avx512: false,
-        repair: |_| None,
+        repair,
         syscalls: Syscalls { read: 3, write: 4, mmap: 71, munmap: 73, setitimer: 83, mmap_is_indirect: false },
         page: 1 << 13,
         big_endian: true,
@@ -63,6 +63,15 @@ pub(super) fn v8(mut functions: impl Iterator<Item = Features>) -> Arch {
         convention: v8_convention,
         ..v9()
     }
+}
+
+/// llvm-mc takes no quoted name at the start of an operand, so `call "a-b"` becomes `call 0+"a-b"`.
+fn repair(assembly: &str) -> Option<String> {
+    let replacement = |line: &str| {
+        let (mnemonic, operand) = line.trim_start().split_once(char::is_whitespace)?;
+        (mnemonic == "call" && operand.trim_start().starts_with('"')).then(|| format!("\tcall 0+{operand}"))
+    };
+    super::replace_lines(assembly, replacement)
 }
 
 /// It starts by leaving the first window, which QEMU would reload from the stack on a return to it.

@@ -80,8 +80,7 @@ fn repair(assembly: &str) -> Option<String> {
             format!("{lengthen}{form} {high},{second}; {lengthen}r {first}, {first}; {multiply} {first}, {high}");
         Some(format!("\t{}; {product}; {}", spare("stdy"), spare("ldy")))
     };
-    let lines = assembly.lines().map(|line| replacement(line).unwrap_or_else(|| line.into()) + "\n");
-    PRODUCTS.iter().any(|row| assembly.contains(row[0])).then(|| lines.collect())
+    super::replace_lines(assembly, replacement)
 }
 
 /// 13 for z13, which is also called arch11.
