@@ -22,6 +22,7 @@
 mod cpu;
 mod gcn;
 mod ptx;
+mod symbols;
 
 use litdiff_ir::{Layouts, Module};
 pub use litdiff_oracle::contract::{Program, Skip};

@@ -1,6 +1,6 @@
 //! What stays the same from one run of a function to the next.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -73,6 +73,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) setup: Setup,
     /// The signatures of the calls to stubs so far.
     pub(crate) call_sites: RefCell<FxHashMap<(GlobalId, InstId), Arc<Signature>>>,
+    /// A variable that was met, and that the machine has no symbol for.
+    pub(crate) unplaced: Cell<Option<GlobalId>>,
     constants: RefCell<FxHashMap<ConstId, Lanes>>,
     images: RefCell<FxHashMap<ConstId, Rc<[Byte]>>>,
 }
@@ -81,8 +83,8 @@ impl<'a> Scene<'a> {
     pub(crate) fn new(context: &'a Context<'a>, id: GlobalId, setup: Setup) -> Result<Self, Skip> {
         let function = context.module.globals[id].as_function().ok_or_else(|| Skip::new("not a function"))?;
         let signature = Arc::new(Signature::of_function(context.module, context.layouts, function)?);
-        let (call_sites, constants, images) = Default::default();
-        Ok(Self { context, id, function, signature, setup, call_sites, constants, images })
+        let (call_sites, unplaced, constants, images) = Default::default();
+        Ok(Self { context, id, function, signature, setup, call_sites, unplaced, constants, images })
     }
 
     pub(crate) fn space(&self, number: u32) -> Result<&Space, Stop> {
@@ -148,7 +150,12 @@ impl<'a> Scene<'a> {
             }
             (_, Some(symbol)) => Lane { tag: Tag::Within(object), ..Lane::new(width, symbol.address.into()) },
             (_, None) if global.linkage == Linkage::ExternWeak => Lane::undef(width),
-            (_, None) => Lane::hidden(object, Bits::zero(width)),
+            (kind, None) => {
+                if matches!(kind, GlobalKind::Variable(variable) if !variable.constant || global.is_declaration()) {
+                    self.unplaced.set(Some(id));
+                }
+                Lane::hidden(object, Bits::zero(width))
+            }
         };
         Ok([lane].into())
     }

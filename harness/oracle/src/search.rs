@@ -56,8 +56,14 @@ pub(crate) fn search(scene: &Scene<'_>, options: &Options) -> Result<Vec<(Trial,
     // The first mismatch is the one reported, and one item makes the plainer report.
     search.cases.sort_by_key(|(trial, _)| trial.items.len());
     match search.stops.iter().max_by_key(|(stop, count)| (matches!(stop, Stop::Unsupported(_)), *count)) {
-        Some((stop, _)) if search.cases.is_empty() => Err(Skip(stop.to_string())),
-        _ => Ok(search.cases),
+        _ if !search.cases.is_empty() => Ok(search.cases),
+        Some((Stop::Vacuous, _)) if let Some(id) = scene.unplaced.get() => {
+            let name = &scene.context.module.globals[id].name;
+            let variable = if name.is_empty() { "an unnamed variable".into() } else { format!("@{name}") };
+            Err(Skip(format!("nothing to compare, as the machine cannot tell where {variable} lies")))
+        }
+        Some((stop, _)) => Err(Skip(stop.to_string())),
+        None => Err(Skip::new("no trials were asked for")),
     }
 }
 

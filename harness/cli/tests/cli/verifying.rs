@@ -1,4 +1,4 @@
-//! `litdiff verify` and `litdiff test --verify`, with a compiler that prints prepared PTX.
+//! `litdiff verify` and `litdiff test --verify`, with the engine or with a compiler that prints prepared PTX.
 
 use super::{Done, LITDIFF, Suite};
 
@@ -64,7 +64,7 @@ fn json_has_a_line_for_each_function() {
     assert_eq!(lines[0]["input"][1]["name"], "%b");
     assert_eq!(
         fields(&lines[1], ["function", "status", "reason"]),
-        ["absent", "skipped", "the assembly does not define it under its name"]
+        ["absent", "skipped", "the assembly has no code for it"]
     );
 }
 
@@ -103,11 +103,47 @@ fn what_the_engine_refuses_is_skipped_by_name() {
 }
 
 #[test]
+fn the_simulators_find_globals_whatever_their_names() {
+    let uses = "define i32 @user(i32 %x) {
+          %old = load i32, ptr addrspace(1) @VARIABLE
+          store i32 %x, ptr addrspace(1) @VARIABLE
+          %y = call i32 @FUNCTION(i32 %old)
+          %z = call i32 @STUB(i32 %y)
+          ret i32 %z
+        }
+        define i32 @FUNCTION(i32 %x) { ret i32 %x }
+        declare i32 @STUB(i32)
+        @VARIABLE = addrspace(1) global i32 7";
+    let names = ["a.b", r#""c-d""#, "WARP_SZ", r#""123""#, "0"];
+    for (triple, index) in
+        ["nvptx64", "amdgcn-amd-amdhsa"].into_iter().flat_map(|triple| (0..5).map(move |i| (triple, i)))
+    {
+        let name = |offset: usize| names[(index + offset) % names.len()];
+        let module = uses.replace("VARIABLE", name(0)).replace("FUNCTION", name(1)).replace("STUB", name(2));
+        Suite::new(&[("a.ll", &module)])
+            .litdiff(&format!("verify --trials=8 a.ll -- -mtriple={triple}"))
+            .expect(0, &["2 agree, 0 mismatch, 0 skipped"]);
+    }
+}
+
+#[test]
+fn names_that_ptx_spells_alike_are_skipped_with_the_reason() {
+    let module = r#"@v.w = addrspace(1) global i32 0
+        @"v-w" = addrspace(1) global i32 0
+        define void @a.b() { ret void }
+        define void @"a-b"() { ret void }
+        define void @a_$_b() { ret void }
+        define i32 @loads() { %x = load i32, ptr addrspace(1) @v.w ret i32 %x }"#;
+    let texts = ["@a.b: PTX spells its name like", "cannot tell where @v.w lies", "1 agree, 0 mismatch, 3 skipped"];
+    Suite::new(&[("a.ll", module)]).litdiff("verify a.ll -- -mtriple=nvptx64").expect(0, &texts);
+}
+
+#[test]
 fn test_fails_on_a_mismatch_that_the_checks_miss() {
     let (right, wrong) = (suite("min.u32"), suite("min.s32"));
     wrong.test(&["--llc", "./llc", "a.ll"]).expect(0, &[]);
     wrong.test(&["--llc", "./llc", "--verify", "-v", "a.ll"]).expect(1, &["mismatch: @least: result"]);
-    let summary = ["Verified functions: 3 agree, 0 mismatch, 3 skipped", "3 skipped: the assembly does not define it"];
+    let summary = ["Verified functions: 3 agree, 0 mismatch, 3 skipped", "3 skipped: the assembly has no code"];
     right.test(&["--llc", "./llc", "--verify", "a.ll"]).expect(0, &summary);
     // A compiler that the RUN line names by its path is verified too.
     wrong.write("b.ll", MODULE.replace("RUN: llc", "RUN: %S/llc"));

@@ -210,6 +210,13 @@ fn missing_runtime(cpu: Cpu) -> Result<(), Failed> {
     Ok(())
 }
 
+/// llc gives this function the first number, and the variable the second.
+fn unnamed_globals(cpu: Cpu) -> Result<(), Failed> {
+    let lines = verify(cpu, "@0 = global i32 0\ndefine void @1(i32 %x) { store i32 %x, ptr @0 ret void }", "")?;
+    assert!(lines[0].1["reason"].as_str().is_some_and(|reason| reason.contains("unnamed symbols")), "{}", lines[0].1);
+    all_agree(cpu, "define i32 @0() { ret i32 5 }\ndefine i32 @1() { ret i32 6 }")
+}
+
 fn mismatch(cpu: Cpu, damage: &str, function: &str, saying: &str) -> Result<(), Failed> {
     let (_, line) =
         verify(cpu, include_str!("victims.ll"), damage)?.into_iter().find(|(name, _)| name == function).unwrap();
@@ -225,6 +232,7 @@ fn main() -> ExitCode {
         [
             trial(cpu, "conventions", conventions),
             trial(cpu, "runtime", |cpu| all_agree(cpu, include_str!("runtime.ll"))),
+            trial(cpu, "names", |cpu| all_agree(cpu, include_str!("names.ll"))),
             trial(cpu, "signed_load", |cpu| mismatch(cpu, cpu.signed_load, "load_byte", "expected")),
             trial(cpu, "clobber", |cpu| mismatch(cpu, cpu.clobber, "load_byte", "callee-saved")),
         ]
@@ -240,6 +248,7 @@ fn main() -> ExitCode {
         }),
         trial(AARCH64, "outlined_atomics", outlined_atomics),
         trial(X86, "missing_runtime", missing_runtime),
+        trial(X86, "unnamed_globals", unnamed_globals),
         trial(AVX512, "families", |cpu| all_agree(cpu, include_str!("avx512.ll"))),
         trial(AVX512, "signed_minimum", |cpu| mismatch(cpu, "s/vpminuq/vpminsq/", "minimum", "expected")),
         trial(X86, "crash", |cpu| mismatch(cpu, "s/(%rdi)/0/", "load_byte", "crashed")),

@@ -13,6 +13,17 @@ const PROGRAMS: &str = include_str!("programs.ll");
 const TARGETS: [&str; 3] =
     ["-mtriple=nvptx64 -mcpu=sm_35", "-mtriple=nvptx -mcpu=sm_60", "-mtriple=nvptx64 -mcpu=sm_90 -mattr=+ptx80"];
 
+/// llc leaves these names as they are, but for the local one.
+const NAMES: &str = "@tid.x = addrspace(1) global i32 1
+    @WARP_SZ = addrspace(1) global i32 2
+    @c.d = internal addrspace(1) global i32 3
+    define i32 @a.b(i32 %x) {
+      %y = atomicrmw xchg ptr addrspace(1) @tid.x, i32 %x monotonic
+      store i32 %y, ptr addrspace(1) @WARP_SZ
+      %z = atomicrmw xchg ptr addrspace(1) @c.d, i32 %y monotonic
+      ret i32 %z
+    }";
+
 /// Each is a `sed` script for `programs.ll`, the function that it breaks, and what the report must say.
 const DAMAGE: [(&str, &str, &str); 9] = [
     ("s/ld.b8/ld.s8/", "load_byte", "observed: i32 0xffffff80"),
@@ -99,6 +110,7 @@ fn main() -> ExitCode {
         trials.push(Trial::test(name("integers"), move || all_agree(&integers(), flags)));
         trials.push(Trial::test(name("floats"), move || all_agree(&floats(), flags)));
     }
+    trials.push(Trial::test("names", || all_agree(NAMES, TARGETS[0])));
     trials.extend(DAMAGE.map(|(damage, function, text)| {
         Trial::test(format!("damage::{damage}"), move || {
             verify(PROGRAMS, TARGETS[0], damage, &format!("--function={function}")).expect(1, &[text]);

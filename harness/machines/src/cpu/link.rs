@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
 use super::arch::{Arch, Tool};
-use crate::{Compiled, Skip};
+use crate::{Compiled, Skip, symbols};
 
 pub(super) const ASSEMBLER: Tool =
     Tool { names: &["llvm-mc-22", "llvm-mc"], package: "llvm-22", flags: &["-filetype=obj", "--save-temp-labels"] };
@@ -54,7 +54,7 @@ pub(super) fn find(tool: Tool) -> Result<PathBuf, Skip> {
 pub(super) fn declared_size(compiled: Compiled<'_>, global: &Global) -> Option<u64> {
     let variable = global.as_variable().filter(|_| global.is_declaration() && global.thread_local.is_none())?;
     let size = if compiled.layouts.is_sized(variable.ty) { compiled.layouts.alloc_size(variable.ty) } else { 0 };
-    Some(size.max(LEAST_VARIABLE_BYTES)).filter(|&size| size < 1 << 28 && !global.name.is_empty())
+    Some(size.max(LEAST_VARIABLE_BYTES)).filter(|&size| size < 1 << 28)
 }
 
 /// What the variables that the module defines take together.
@@ -62,11 +62,6 @@ pub(super) fn data_bytes(compiled: Compiled<'_>) -> u64 {
     let defined = compiled.module.globals.values().filter(|global| !global.is_declaration());
     let sizes = defined.filter_map(Global::as_variable).map(|variable| compiled.layouts.alloc_size(variable.ty));
     sizes.fold(0, u64::saturating_add)
-}
-
-/// A leading `\01` only turns off mangling.
-pub(super) fn symbol_name(global: &Global) -> &str {
-    global.name.strip_prefix('\u{1}').unwrap_or(&global.name)
 }
 
 impl Executable {
@@ -136,9 +131,10 @@ fn driver(compiled: Compiled<'_>, arch: &Arch, stubs: usize) -> String {
     // Where the thread pointer points, on the CPUs whose stack protector reads its canary there.
     reserve("__litdiff_thread", 64, 6);
     reserve("__litdiff_context", arch.context_bytes() as u64, 6);
-    for global in compiled.module.globals.values() {
+    for (id, name) in symbols::names(compiled.module) {
+        let global = &compiled.module.globals[id];
         if let Some(size) = declared_size(compiled, global) {
-            reserve(symbol_name(global), size, global.align.map_or(6, |align| align.log2().max(6)));
+            reserve(&name, size, global.align.map_or(6, |align| align.log2().max(6)));
         }
     }
     text

@@ -12,20 +12,21 @@ mod process;
 mod runtime;
 mod trial;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use litdiff_ir::{Global, GlobalId, GlobalKind, Linkage};
+use litdiff_ir::{GlobalId, GlobalKind, Linkage};
 use litdiff_oracle::contract::{Fault, Outcome, Setup, Signature, Space, Symbol, Trial, is_library_function};
 use rustc_hash::FxHashMap;
 
 use self::abi::{Convention, Layout};
 use self::arch::{Arch, Features};
 use self::avx512::Emulator;
-use self::link::{Executable, INDIRECT_STUB, declared_size, symbol_name};
+use self::link::{Executable, INDIRECT_STUB, declared_size};
 use self::memory::{Memory, Stop};
 use self::process::Died;
-use crate::{Compiled, MissingTool, Program, Skip};
+use crate::{Compiled, MissingTool, Program, Skip, symbols};
 
 const SIGILL: i32 = 4;
 const SIGPROF: i32 = 27;
@@ -60,33 +61,25 @@ pub(crate) fn load(compiled: Compiled<'_>) -> Result<Box<dyn Program + '_>, Skip
     let rewritten = rewritten.or_else(|| (arch.repair)(compiled.assembly));
     let executable =
         Executable::build(Compiled { assembly: rewritten.as_deref().unwrap_or(compiled.assembly), ..compiled }, &arch)?;
-    let symbol = |(id, global): (GlobalId, &Global)| {
+    let names: FxHashMap<_, _> = symbols::names(compiled.module).collect();
+    let symbol = |(&id, name): (&GlobalId, &Cow<'_, str>)| {
+        let global = &compiled.module.globals[id];
         let size = match &global.kind {
             _ if global.thread_local.is_some() => return None,
             GlobalKind::Variable(_) if global.is_declaration() => declared_size(compiled, global)?,
             GlobalKind::Variable(variable) => compiled.layouts.alloc_size(variable.ty),
             _ => 0,
         };
-        let numbered = || {
-            format!(
-                "__unnamed_{}",
-                compiled.module.globals.iter().filter(|(other, global)| *other <= id && global.name.is_empty()).count()
-            )
-        };
-        let address = if global.name.is_empty() {
-            executable.address(&numbered()).filter(|_| global.as_function().is_some())
-        } else {
-            executable.address(symbol_name(global))
-        };
-        Some((id, Symbol { address: address?, size }))
+        Some((id, Symbol { address: executable.address(name)?, size }))
     };
-    let symbols = Arc::new(compiled.module.globals.iter().filter_map(symbol).collect());
+    let symbols = Arc::new(names.iter().filter_map(symbol).collect());
     Ok(Box::new(Cpu {
         compiled,
         kept: arch.kept().collect(),
         arch,
         avx512: avx512.unwrap_or_default(),
         executable,
+        names,
         symbols,
     }))
 }
@@ -98,17 +91,17 @@ struct Cpu<'a> {
     kept: Vec<(String, Range<usize>)>,
     avx512: Emulator,
     executable: Executable,
+    names: FxHashMap<GlobalId, Cow<'a, str>>,
     symbols: Arc<FxHashMap<GlobalId, Symbol>>,
 }
 
 impl Program for Cpu<'_> {
     fn setup(&self, function: GlobalId) -> Result<Setup, Skip> {
         let Compiled { module, layouts, .. } = self.compiled;
-        let is_emitted =
-            self.address(function).is_some() && module.globals[function].linkage != Linkage::AvailableExternally;
-        let body = module.globals[function].as_function().filter(|_| is_emitted);
-        let signature =
-            Signature::of_function(module, layouts, body.ok_or_else(|| Skip::new("the assembly has no code for it"))?)?;
+        let global = &module.globals[function];
+        let is_emitted = self.address(function).is_some() && global.linkage != Linkage::AvailableExternally;
+        let body = global.as_function().filter(|_| is_emitted).ok_or_else(|| symbols::not_found(global))?;
+        let signature = Signature::of_function(module, layouts, body)?;
         self.layout(&(self.arch.convention)(&self.features(function))?, &signature)?;
         Ok(Setup {
             symbols: self.symbols.clone(),
@@ -192,12 +185,7 @@ impl Cpu<'_> {
 
     /// Whether the module declares a function of this name whose calls the oracle foresees.
     fn is_declared_stub(&self, name: &str) -> bool {
-        !is_library_function(name)
-            && self
-                .compiled
-                .module
-                .globals
-                .values()
-                .any(|global| global.is_declaration() && symbol_name(global) == name)
+        let globals = &self.compiled.module.globals;
+        !is_library_function(name) && self.names.iter().any(|(&id, own)| own == name && globals[id].is_declaration())
     }
 }

@@ -3,7 +3,7 @@
 use litdiff_oracle::contract::{Fault, ItemOutput, Leaf, Observation, Signature, StubCall, Trial};
 
 use super::abi::{Convention, Frame, Layout, Wide};
-use super::link::{INDIRECT_STUB, RETURN_STUB, symbol_name};
+use super::link::{INDIRECT_STUB, RETURN_STUB};
 use super::memory::{Memory, STACK, Stop};
 use super::{Cpu, runtime};
 use crate::Skip;
@@ -140,8 +140,7 @@ impl<'a> Run<'_, 'a> {
         let name =
             cpu.executable.stubs.get(stub).ok_or_else(|| Stop::Fault(Fault::Crash("a jump to nowhere".into())))?;
         let is_callee = |call: &&StubCall| {
-            call.callee
-                .map_or(stub == INDIRECT_STUB, |callee| symbol_name(&cpu.compiled.module.globals[callee]) == name)
+            call.callee.map_or(stub == INDIRECT_STUB, |callee| cpu.names.get(&callee).is_some_and(|own| own == name))
         };
         if let Some(call) = trial.items[0].calls.get(calls.len()).filter(is_callee) {
             let (layout, frame, args) = self.receive(self.convention, &call.signature, context, name)?;

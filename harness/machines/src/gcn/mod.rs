@@ -28,7 +28,7 @@ use self::group::Group;
 use self::layout::*;
 use self::memory::Memory;
 use self::wave::Wave;
-use crate::{Compiled, Program, Skip};
+use crate::{Compiled, Program, Skip, symbols};
 
 /// Room after a kernel's own LDS for arrays whose size is set at the launch.
 const DYNAMIC_LDS: u64 = 0x4000;
@@ -94,7 +94,7 @@ impl Simulator<'_> {
     fn prepare(&self, id: GlobalId) -> Result<(&Entry, Abi<'_>, Signature), Skip> {
         let Compiled { module, layouts, .. } = self.compiled;
         let (Some(function), Some(entry)) = (module.globals[id].as_function(), self.image.entries.get(&id)) else {
-            return Err(Skip::new("a function without a body"));
+            return Err(symbols::not_found(&module.globals[id]));
         };
         let entry = entry.as_ref().map_err(Skip::clone)?;
         let signature = Signature::of_function(module, layouts, function)?;

@@ -1,6 +1,6 @@
 //! Branches, calls and barriers.
 
-use litdiff_oracle::contract::{Fault, is_library_function};
+use litdiff_oracle::contract::Fault;
 
 use super::image::{SPARE_STUB, STACK};
 use super::memory::Memory;
@@ -116,11 +116,9 @@ impl<'a> Thread<'a, '_> {
 
     fn call_stub(&mut self, name: Option<&str>, args: &[Slot], results: &[Slot]) -> Result<(), Halt> {
         let module = self.simulator.compiled.module;
-        if let Some(name) = name.filter(|name| is_library_function(name) || module.find_global(name).is_none()) {
-            return Err(Skip(format!("the PTX simulator lacks the library function {name}")).into());
-        }
+        let callee = name.map(|name| self.simulator.declaration(name)).transpose()?;
         let stub = self.trial.items[self.index].calls.get(self.state.output.calls.len());
-        let stub = stub.filter(|stub| stub.callee.map(|id| &*module.globals[id].name) == name);
+        let stub = stub.filter(|stub| stub.callee == callee);
         let stub = stub.ok_or_else(|| Fault::UnexpectedCall(name.unwrap_or("a function pointer").into()))?;
         let declared = stub.callee.and_then(|id| module.globals[id].as_function()).filter(|callee| callee.variadic);
         if declared.is_some_and(|callee| Some(callee.params.len()) != stub.signature.fixed_params) {

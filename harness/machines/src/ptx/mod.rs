@@ -10,6 +10,7 @@ mod float;
 mod image;
 mod integer;
 mod memory;
+mod names;
 mod parse;
 mod syntax;
 mod thread;
@@ -18,14 +19,14 @@ use std::sync::Arc;
 
 use control::Pause;
 use image::{Image, SPARE_STUB, STACK};
-use litdiff_ir::{Global, GlobalId};
-use litdiff_oracle::contract::{Fault, Launch, Observation, Outcome, Setup, Space, Symbol, Trial};
+use litdiff_ir::GlobalId;
+use litdiff_oracle::contract::{Fault, Launch, Observation, Outcome, Setup, Space, Symbol, Trial, is_library_function};
 use memory::Memory;
 use rustc_hash::FxHashMap;
 use syntax::{Function, Inst};
 use thread::{Frame, State, Thread};
 
-use crate::{Compiled, Program, Skip};
+use crate::{Compiled, Program, Skip, symbols};
 
 /// The instructions that one trial may take. It is well above the interpreter's limit.
 const MAX_STEPS: u64 = 30_000_000;
@@ -65,41 +66,47 @@ struct Simulator<'a> {
     compiled: Compiled<'a>,
     image: Image<'a>,
     spaces: Vec<Space>,
+    /// See [`names::resolve`].
+    names: FxHashMap<GlobalId, Option<String>>,
     symbols: Arc<FxHashMap<GlobalId, Symbol>>,
 }
 
 pub(crate) fn load(compiled: Compiled<'_>) -> Result<Box<dyn Program + '_>, Skip> {
     let image = Image::new(parse::parse(compiled.assembly), compiled.layouts.data.pointer_bits(0) == 64)?;
-    let mut spellings = FxHashMap::<_, usize>::default();
-    compiled.module.globals.values().for_each(|global| *spellings.entry(spelling(global)).or_default() += 1);
-    let symbol = |(id, global): (GlobalId, &Global)| {
-        // Of globals that come to be spelled alike, there is no telling which got a number.
-        let name = Some(spelling(global)).filter(|name| spellings[name] == 1)?;
-        let symbol = match image.variable(&name) {
+    let names = names::resolve(compiled.module, &image);
+    let symbol = |(&id, name): (&GlobalId, &Option<String>)| {
+        let name = name.as_ref()?;
+        let symbol = match image.variable(name) {
             // Each thread has its own copy of a local variable, which a symbol cannot express.
             Some(variable) if variable.space == syntax::Space::Local => return None,
             Some(variable) => Symbol { address: variable.address, size: variable.size },
-            None => Symbol { address: Image::function_address(image.function(&name)?), size: 0 },
+            None => Symbol { address: Image::function_address(image.function(name)?), size: 0 },
         };
         Some((id, symbol))
     };
-    let symbols = Arc::new(compiled.module.globals.iter().filter_map(symbol).collect());
-    let simulator = Simulator { compiled, spaces: image.spaces(), image, symbols };
+    let symbols = Arc::new(names.iter().filter_map(symbol).collect());
+    let simulator = Simulator { compiled, spaces: image.spaces(), image, names, symbols };
     let wants_gpu = std::env::var_os("LITDIFF_CUDA").is_some_and(|value| value == "1");
     Ok(if wants_gpu { Box::new(cuda::Gpu::new(simulator)?) } else { Box::new(simulator) })
-}
-
-/// llc replaces what PTX does not allow in the names of local symbols.
-fn spelling(global: &Global) -> String {
-    let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '$' || !global.linkage.is_local();
-    global.name.replace(|c| !allowed(c), "_$_")
 }
 
 impl<'a> Simulator<'a> {
     fn function(&self, id: GlobalId) -> Result<&Function<'a>, Skip> {
         let index = self.symbols.get(&id).and_then(|symbol| self.image.function_at(symbol.address));
         let function = index.map(|index| &self.image.module.functions[index]).filter(|function| function.defined);
-        function.ok_or_else(|| Skip::new("the assembly does not define it under its name"))
+        function.ok_or_else(|| match self.names.get(&id) {
+            Some(None) => Skip::new("PTX spells its name like that of another global"),
+            _ => symbols::not_found(&self.compiled.module.globals[id]),
+        })
+    }
+
+    /// The global that a function without a body stands for, if the oracle foresees its calls.
+    fn declaration(&self, name: &str) -> Result<GlobalId, Skip> {
+        let found = self.names.iter().find(|(_, own)| own.as_deref() == Some(name) && !is_library_function(name));
+        found.map(|(&id, _)| id).ok_or_else(|| match name {
+            _ if name.contains(names::ESCAPE) => Skip(format!("PTX spells the names of several globals like {name}")),
+            _ => Skip(format!("the PTX simulator lacks the library function {name}")),
+        })
     }
 
     fn trial(&self, trial: &Trial) -> Result<Observation, Halt> {

@@ -86,14 +86,15 @@ impl Thread<'_, '_> {
 
     fn special(&self, name: &str) -> Option<u32> {
         let launch = self.trial.launch;
-        let (register, axis) = name.strip_prefix('%').unwrap_or(name).split_once('.').unwrap_or((name, "x"));
+        let (register, axis) = name.split_once('.').unwrap_or((name, "x"));
         let axes = match register {
-            "tid" => launch.item_id(self.index),
-            "ntid" => launch.size,
-            "ctaid" => launch.group,
-            "nctaid" => launch.groups,
+            "%tid" => launch.item_id(self.index),
+            "%ntid" => launch.size,
+            "%ctaid" => launch.group,
+            "%nctaid" => launch.groups,
             "%laneid" => [self.index as u32 % 32; 3],
-            "WARP_SZ" => [32; 3],
+            // llc leaves a global of this name as it is.
+            "WARP_SZ" if self.simulator.image.constant(&Operand::Name(name), Type::unsigned(64)).is_none() => [32; 3],
             _ => return None,
         };
         Some(axes[["x", "y", "z"].iter().position(|&known| known == axis)?])

@@ -67,9 +67,10 @@ fn a_function_that_is_never_defined_is_skipped_with_the_reason() {
     for (body, reason) in [
         ("%x = udiv i32 %a, 0", "no defined input found: a division by zero"),
         ("%x = shl i32 %a, 32", "no input found for which the IR specifies any bit of the outcome"),
+        ("%x = load i32, ptr @v", "nothing to compare, as the machine cannot tell where @v lies"),
         ("%x = call i32 asm \"nop\", \"=r\"()", "the interpreter lacks inline assembly"),
     ] {
-        let text = format!("define i32 @f(i32 %a) {{ {body}\n ret i32 %x }}");
+        let text = format!("@v = global i32 0\ndefine i32 @f(i32 %a) {{ {body}\n ret i32 %x }}");
         assert_eq!(
             in_scene("x86_64", &text, |scene| search::search(scene, &Options::default()).err().unwrap().0),
             reason

@@ -12,7 +12,7 @@ use super::listing::{Definition, Listing, Settings};
 use crate::gcn::isa::{Instruction, decode};
 use crate::gcn::layout::*;
 use crate::gcn::processor::Processor;
-use crate::{Compiled, Skip};
+use crate::{Compiled, Skip, symbols};
 
 /// What a declared variable gets at least, since its type may understate it.
 const EXTERNAL_BYTES: u64 = 0x1000;
@@ -80,20 +80,13 @@ impl<'a> Linker<'a> {
 
     /// What the assembly calls each global.
     fn names(&self) -> Vec<(GlobalId, String)> {
-        let mut unnamed = 0;
-        let globals = self.compiled.module.globals.iter().map(|(id, global)| {
-            let prefix = if global.linkage == Linkage::Private { ".L" } else { "" };
-            let name = if let Some(verbatim) = global.name.strip_prefix('\u{1}') {
-                verbatim.into()
-            } else if global.name.bytes().all(|byte| byte.is_ascii_digit()) {
-                unnamed += 1;
-                format!("{prefix}__unnamed_{unnamed}")
-            } else {
-                format!("{prefix}{}", global.name)
-            };
-            (id, name)
+        let module = self.compiled.module;
+        let prefixed = symbols::names(module).map(|(id, name)| {
+            let global = &module.globals[id];
+            let has_prefix = global.linkage == Linkage::Private && !global.name.starts_with('\u{1}');
+            (id, if has_prefix { format!(".L{name}") } else { name.into() })
         });
-        globals.collect()
+        prefixed.collect()
     }
 
     fn place(&mut self, id: GlobalId, name: &str) -> Option<Symbol> {

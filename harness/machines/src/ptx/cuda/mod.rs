@@ -5,7 +5,7 @@ mod driver;
 
 use std::sync::Arc;
 
-use litdiff_ir::{Attr, Global, GlobalId, Int};
+use litdiff_ir::{Attr, GlobalId, Int};
 use litdiff_oracle::contract::{
     self, Fault, ItemOutput, Launch, Leaf, LeafType, Observation, Outcome, Setup, Space, Symbol, Trial,
 };
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use self::driver::Driver;
 use super::syntax::{self, Function, Slot};
-use super::{Halt, Simulator, abi, spelling};
+use super::{Halt, Simulator, abi};
 use crate::{Program, Skip};
 
 /// The first part holds the records of calls, and the rest the oracle's buffers.
@@ -36,12 +36,12 @@ impl<'a> Gpu<'a> {
         let callable = simulator.image.module.functions.iter().filter(|function| function.defined && !function.kernel);
         let callers: String = callable.filter_map(|function| caller::kernel(function, compiled.assembly)).collect();
         let driver = Driver::new(&format!("{}\n{callers}", compiled.assembly), MEMORY_BYTES)?;
-        let symbol = |(id, global): (GlobalId, &Global)| {
-            let name = spelling(global);
-            simulator.image.variable(&name).filter(|variable| variable.space == syntax::Space::Global)?;
-            driver.variable(&name).ok().map(|(address, size)| (id, Symbol { address, size }))
+        let symbol = |(&id, name): (&GlobalId, &Option<String>)| {
+            let name = name.as_ref()?;
+            simulator.image.variable(name).filter(|variable| variable.space == syntax::Space::Global)?;
+            driver.variable(name).ok().map(|(address, size)| (id, Symbol { address, size }))
         };
-        let symbols = Arc::new(compiled.module.globals.iter().filter_map(symbol).collect());
+        let symbols = Arc::new(simulator.names.iter().filter_map(symbol).collect());
         Ok(Gpu { simulator, driver, symbols })
     }
 
