@@ -1,13 +1,13 @@
-//! Whether what a machine saw refines what the IR says, and how to show it if not.
+//! Whether what a machine saw refines what the IR says, and where it differs if not.
 
 use litdiff_ir::GlobalId;
 
 use crate::case::{Expected, ExpectedItem};
-use crate::contract::{Fault, ItemInput, ItemOutput, Kind, Leaf, LeafType, Observation, Outcome, Skip, Slot, Trial};
+use crate::contract::{Fault, ItemInput, ItemOutput, Leaf, Observation, Outcome, Skip, Slot, Trial};
 use crate::inputs::{Draw, Source};
 use crate::memory::{Contents, Place, Zone};
 use crate::scene::Scene;
-use crate::value::format::Format;
+use crate::value::show::show;
 use crate::value::{Bits, Lane};
 use crate::{Input, Mismatch};
 
@@ -167,32 +167,4 @@ fn value(slot: &Slot, expected: &[Lane], seen: &[Leaf], place: impl Fn() -> Stri
             show(&slot.leaves, &seen().map(Lane::from).collect::<Vec<_>>()),
         )
     })
-}
-
-fn show(leaves: &[LeafType], lanes: &[Lane]) -> String {
-    let mut lanes = lanes.iter();
-    let mut leaf = |ty: &LeafType| {
-        let scalar = match ty.kind {
-            Kind::Int => format!("i{}", ty.lane_bits),
-            Kind::Float(float) => float.to_string(),
-            Kind::Pointer(_) => "ptr".into(),
-        };
-        let shown: Vec<_> = lanes.by_ref().take(ty.lanes as usize).map(|lane| show_lane(ty.kind, lane)).collect();
-        let shown = shown.join(", ");
-        if ty.vector { format!("<{} x {scalar}> <{shown}>", ty.lanes) } else { format!("{scalar} {shown}") }
-    };
-    match leaves {
-        [only] => leaf(only),
-        _ => format!("{{ {} }}", leaves.iter().map(leaf).collect::<Vec<_>>().join(", ")),
-    }
-}
-
-fn show_lane(kind: Kind, lane: &Lane) -> String {
-    let (format, bits) = (if let Kind::Float(ty) = kind { Format::new(ty) } else { None }, lane.ones().low());
-    match (format, lane.known()) {
-        (Some(format), None) if format.is_nan(bits) => "any NaN".into(),
-        (Some(format), Some(_)) if format.width() <= 32 => format!("{lane} ({:?})", format.to_f64(bits) as f32),
-        (Some(format), Some(_)) => format!("{lane} ({:?})", format.to_f64(bits)),
-        _ => lane.to_string(),
-    }
 }

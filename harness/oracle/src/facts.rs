@@ -1,11 +1,11 @@
 //! What one look at a function tells the interpreter and the input generator.
 
 use litdiff_ir::{
-    Attr, BinaryOp, CastOp, ConstId, ConstKind, EntityRef, Flags, Function, Inst, InstKind, Intrinsic, Module, Type,
-    Value,
+    Attr, BinaryOp, CastOp, ConstId, ConstKind, EntityRef, Function, Inst, InstKind, Intrinsic, Module, Type, Value,
 };
 use rustc_hash::FxHashSet;
 
+use crate::liberties::liberties;
 use crate::value::Bits;
 use crate::value::float::Liberties;
 use crate::value::format::Format;
@@ -189,36 +189,5 @@ impl Facts {
             InstKind::Call(ref call) if module.intrinsic(call).is_none() => {}
             _ => inst.kind.for_each_operand(|value| self.assign(value, role)),
         }
-    }
-}
-
-fn liberties(module: &Module, function: &Function, llc_flags: &[String]) -> Liberties {
-    let attributes = &module.attributes[function.attrs.function];
-    let flag = |name: &str| {
-        llc_flags.iter().rev().find_map(|flag| {
-            let (key, value) = flag.split_once('=').unwrap_or((flag, "true"));
-            (key.trim_start_matches('-') == name).then_some(value)
-        })
-    };
-    let enabled = |name: &str| {
-        attributes.string(name) == Some("true") || matches!(flag(&format!("enable-{name}")), Some("true" | "1"))
-    };
-    let flushes =
-        |name| attributes.string(name).or(flag(name)).map(|modes| modes.split(',').any(|mode| mode != "ieee"));
-    let granted = [
-        (enabled("unsafe-fp-math"), Flags::FAST - Flags::NNAN - Flags::NINF),
-        (enabled("no-nans-fp-math"), Flags::NNAN),
-        (enabled("no-infs-fp-math"), Flags::NINF),
-        (enabled("no-signed-zeros-fp-math"), Flags::NSZ),
-        (enabled("approx-func-fp-math"), Flags::AFN),
-        (flag("fp-contract") == Some("fast") || matches!(flag("nvptx-fma-level"), Some("1" | "2")), Flags::CONTRACT),
-        (matches!(flag("nvptx-prec-divf32"), Some("0" | "1")) || flag("nvptx-prec-sqrtf32") == Some("0"), Flags::AFN),
-    ];
-    let flush_others = flushes("denormal-fp-math").unwrap_or(false);
-    Liberties {
-        flags: granted.into_iter().filter(|&(granted, _)| granted).map(|(_, flags)| flags).collect(),
-        flush_single: flushes("denormal-fp-math-f32").unwrap_or(flush_others),
-        flush_others,
-        ..Liberties::default()
     }
 }

@@ -34,12 +34,15 @@
 //! # Ok::<(), litdiff_ir::Error>(())
 //! ```
 
+mod batch;
 mod case;
 mod compare;
+mod constants;
 pub mod contract;
 mod facts;
 mod inputs;
 mod interpret;
+mod liberties;
 mod memory;
 mod minimize;
 mod scene;
@@ -48,14 +51,10 @@ mod search;
 mod tests;
 mod value;
 
-use case::Expected;
-use compare::{Comparison, compare};
-use contract::{Fault, Outcome, Program, Skip, Trial};
+use batch::Batch;
+use contract::{Program, Skip};
 use litdiff_ir::{GlobalId, Layouts, Module};
 use scene::{Context, Scene};
-
-/// Functions are handed to the machine together until their trials hold about this many bytes.
-const BATCH_BYTES: usize = 32 << 20;
 
 /// How hard to look.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -152,8 +151,7 @@ pub fn verify(
     options: &Options,
 ) -> Vec<(GlobalId, Verdict)> {
     let context = Context::new(module, layouts, llc_flags);
-    let mut batch =
-        Batch { program, minimized: options.minimized, functions: Vec::new(), trials: Vec::new(), bytes: 0 };
+    let mut batch = Batch::new(program, options.minimized);
     let mut verdicts = Vec::new();
     for id in options.select(module) {
         let scene = program.setup(id).and_then(|setup| Scene::new(&context, id, setup));
@@ -161,70 +159,11 @@ pub fn verify(
             Ok((cases, scene)) => batch.add(scene, cases),
             Err(skip) => verdicts.push((id, Verdict::Skipped(skip))),
         }
-        if batch.bytes > BATCH_BYTES {
+        if batch.is_full() {
             batch.run(&mut verdicts);
         }
     }
     batch.run(&mut verdicts);
     verdicts.sort_by_key(|&(id, _)| id);
     verdicts
-}
-
-/// Functions whose trials wait for the machine.
-struct Batch<'a> {
-    program: &'a dyn Program,
-    /// How many more mismatches to minimize.
-    minimized: usize,
-    functions: Vec<(Scene<'a>, Vec<Expected>)>,
-    trials: Vec<Trial>,
-    bytes: usize,
-}
-
-impl<'a> Batch<'a> {
-    fn add(&mut self, scene: Scene<'a>, cases: Vec<(Trial, Expected)>) {
-        let (trials, expected): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
-        let lanes = expected.iter().flat_map(|expected| &expected.draws).map(|draw| draw.lanes.len());
-        let memory = trials.iter().flat_map(|trial| &trial.regions).map(|region| region.bytes.len());
-        self.bytes += lanes.sum::<usize>() * size_of::<value::Lane>() + memory.sum::<usize>();
-        self.trials.extend(trials);
-        self.functions.push((scene, expected));
-    }
-
-    fn run(&mut self, verdicts: &mut Vec<(GlobalId, Verdict)>) {
-        let trials = std::mem::take(&mut self.trials);
-        let mut outcomes = if trials.is_empty() { Vec::new() } else { self.program.run(&trials) };
-        outcomes.resize(trials.len(), Outcome::Skipped(Skip::new("the machine gave no answer")));
-        let mut start = 0;
-        for (scene, expected) in std::mem::take(&mut self.functions) {
-            verdicts.push((scene.id, self.judge(&scene, &expected, &trials[start..], &outcomes[start..])));
-            start += expected.len();
-        }
-        self.bytes = 0;
-    }
-
-    /// One skipped trial keeps a function from agreeing, since the code that it would have run is unchecked.
-    fn judge(&mut self, scene: &Scene<'_>, expected: &[Expected], trials: &[Trial], outcomes: &[Outcome]) -> Verdict {
-        let (mut agreed, mut skipped) = (0, None);
-        for ((expected, trial), outcome) in expected.iter().zip(trials).zip(outcomes) {
-            match compare(scene, trial, expected, outcome) {
-                Comparison::Same => agreed += 1,
-                Comparison::Incomparable => {}
-                Comparison::Skipped(skip) => skipped = skipped.or(Some(skip)),
-                Comparison::Differs(found) if self.minimized == 0 || matches!(outcome, Outcome::Fault(Fault::Hang)) => {
-                    return Verdict::Mismatch(found);
-                }
-                Comparison::Differs(found) => {
-                    self.minimized -= 1;
-                    return Verdict::Mismatch(minimize::minimize(scene, self.program, expected, found));
-                }
-            }
-        }
-        match skipped {
-            Some(skip) => Verdict::Skipped(skip),
-            None if agreed == 0 => {
-                Verdict::Skipped(Skip::new("the compiler moved or dropped calls that have no effect"))
-            }
-            None => Verdict::Agree { trials: agreed },
-        }
-    }
 }

@@ -269,9 +269,9 @@ impl<'a> Run<'a> {
             InstKind::Call(ref call) | InstKind::Invoke { ref call, .. } => self.call(operands, id, inst, call)?,
             InstKind::Alloca { allocated, count, align } => {
                 let count = count.map(|count| Ok::<_, Stop>((decide(count)?.saturated(), count))).transpose()?;
-                let pointer = self.allocate(allocated, count, align, inst.ty)?;
-                frame.allocations.push(pointer.0);
-                Flow::Next([pointer.1].into())
+                let (object, pointer) = self.allocate(allocated, count, align, inst.ty)?;
+                frame.allocations.push(object);
+                Flow::Next([pointer].into())
             }
             InstKind::Fence { .. } => Flow::Next(self.void.clone()),
             InstKind::Load { .. } | InstKind::Store { .. } | InstKind::CmpXchg { .. } | InstKind::AtomicRmw { .. } => {
@@ -281,7 +281,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// A new object on the stack, and a pointer of type `ty` to it.
+    /// A new object on the stack, and a pointer of type `ty` to it. `count` comes with the operand that gave it.
     fn allocate(
         &mut self,
         allocated: TypeId,
@@ -296,8 +296,8 @@ impl<'a> Run<'a> {
                 context.module.types.display(allocated)
             )));
         }
-        let size = context.layouts.alloc_size(allocated).saturating_mul(count.map_or(1, |count| count.0));
-        if size > 4096 && count.is_some_and(|count| count.1.as_const().is_none()) {
+        let size = context.layouts.alloc_size(allocated).saturating_mul(count.map_or(1, |(count, _)| count));
+        if size > 4096 && count.is_some_and(|(_, operand)| operand.as_const().is_none()) {
             return Err(Stop::TooLong);
         }
         let object = self.memory.allocate(size, align.unwrap_or(context.layouts.preferred_align(allocated)).bytes())?;

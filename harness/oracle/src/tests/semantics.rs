@@ -1,3 +1,5 @@
+//! What each kind of instruction gives, and when it is undefined.
+
 use super::{check, run};
 
 #[test]

@@ -5,6 +5,7 @@ pub(crate) mod bytes;
 pub(crate) mod float;
 pub(crate) mod format;
 pub(crate) mod integer;
+pub(crate) mod show;
 
 use std::fmt;
 use std::rc::Rc;
