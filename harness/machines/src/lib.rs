@@ -20,8 +20,10 @@
 //! ```
 
 mod cpu;
+mod features;
 mod gcn;
 mod ptx;
+mod simulation;
 mod symbols;
 
 use litdiff_ir::{Layouts, Module};

@@ -55,6 +55,19 @@ fn a_mismatch_is_minimized_and_can_be_repeated() {
 }
 
 #[test]
+fn poison_need_not_be_extended() {
+    let suite = suite("add.u32");
+    let module = |flag| {
+        let params = "i8 zeroext %a, i8 zeroext %b";
+        format!("define zeroext i8 @least({params}) {{ %x = add {flag} i8 %a, %b ret i8 %x }}")
+    };
+    suite.write("poison.ll", module("nuw"));
+    suite.write("wrapping.ll", module(""));
+    verify(&suite, &["poison.ll", "--", "-mtriple=nvptx64"]).expect(0, &["1 agree"]);
+    verify(&suite, &["wrapping.ll", "--", "-mtriple=nvptx64"]).expect(1, &["not extended"]);
+}
+
+#[test]
 fn json_has_a_line_for_each_function() {
     let done = verify(&suite("min.s32"), &["--json", "a.ll", "--", "-mtriple=nvptx64"]).expect(1, &[]);
     let lines: Vec<serde_json::Value> = done.text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();

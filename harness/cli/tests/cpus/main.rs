@@ -203,11 +203,24 @@ fn outlined_atomics(cpu: Cpu) -> Result<(), Failed> {
 fn missing_runtime(cpu: Cpu) -> Result<(), Failed> {
     let module = "@own = thread_local global i32 0
         define i32 @thread(i32 %x) { store i32 %x, ptr @own ret i32 %x }
-        define i32 @safestack(i32 %x) safestack { ret i32 %x }";
+        define i32 @safestack(i32 %x) safestack { ret i32 %x }
+        define double @floorl.x87(double %x) {
+          %wide = fpext double %x to x86_fp80
+          %floor = call x86_fp80 @llvm.floor(x86_fp80 %wide)
+          %narrow = fptrunc x86_fp80 %floor to double
+          ret double %narrow
+        }";
     for (name, line) in verify(cpu, module, "")? {
-        assert!(line["reason"].as_str().is_some_and(|reason| reason.contains(&name)), "{line}");
+        let missing = name.trim_end_matches(".x87");
+        assert!(line["reason"].as_str().is_some_and(|reason| reason.contains(missing)), "{line}");
     }
     Ok(())
+}
+
+fn transcendentals(cpu: Cpu) -> Result<(), Failed> {
+    let function =
+        |name| format!("define float @of.{name}(float %x) {{ %y = call float @llvm.{name}(float %x) ret float %y }}\n");
+    all_agree(cpu, &["sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"].map(function).concat())
 }
 
 /// llc gives this function the first number, and the variable the second.
@@ -248,6 +261,7 @@ fn main() -> ExitCode {
         }),
         trial(AARCH64, "outlined_atomics", outlined_atomics),
         trial(X86, "missing_runtime", missing_runtime),
+        trial(X86, "transcendentals", transcendentals),
         trial(X86, "unnamed_globals", unnamed_globals),
         trial(AVX512, "families", |cpu| all_agree(cpu, include_str!("avx512.ll"))),
         trial(AVX512, "signed_minimum", |cpu| mismatch(cpu, "s/vpminuq/vpminsq/", "minimum", "expected")),

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use litdiff_oracle::contract::Region;
+use litdiff_oracle::contract::{Fault, Region};
 
 use super::arch::Arch;
 use super::link::Executable;
-use super::process::{Died, Process};
+use super::process::Process;
+use super::stop::Stop;
 use crate::Skip;
 
 pub(super) const STACK: Range<u64> = 0x4800_0000..0x4a00_0000;
@@ -18,25 +19,6 @@ pub(super) fn buffers(arch: &Arch) -> Range<u64> {
 
 fn has(sorted: &[Range<u64>], run: &Range<u64>) -> bool {
     sorted.binary_search_by_key(&(run.start, run.end), |own| (own.start, own.end)).is_ok()
-}
-
-/// Why a trial did not finish.
-pub(super) enum Stop {
-    Died(Died),
-    Fault(litdiff_oracle::contract::Fault),
-    Skip(Skip),
-}
-
-impl From<Died> for Stop {
-    fn from(died: Died) -> Stop {
-        Stop::Died(died)
-    }
-}
-
-impl From<Skip> for Stop {
-    fn from(skip: Skip) -> Stop {
-        Stop::Skip(skip)
-    }
 }
 
 /// A process, and what is mapped in it. A system call does not crash on a bad address, so each is checked here.
@@ -98,9 +80,7 @@ impl<'a> Memory<'a> {
         if bytes as u64 <= self.accessible(address, writing) {
             return Ok(());
         }
-        Err(Stop::Fault(litdiff_oracle::contract::Fault::Crash(format!(
-            "a callee was given the bad address {address:#x}"
-        ))))
+        Err(Stop::Fault(Fault::Crash(format!("a callee was given the bad address {address:#x}"))))
     }
 
     pub(super) fn read(&mut self, address: u64, bytes: usize) -> Result<Vec<u8>, Stop> {

@@ -10,6 +10,7 @@ mod link;
 mod memory;
 mod process;
 mod runtime;
+mod stop;
 mod trial;
 
 use std::borrow::Cow;
@@ -17,27 +18,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use litdiff_ir::{GlobalId, GlobalKind, Linkage};
-use litdiff_oracle::contract::{Fault, Outcome, Setup, Signature, Space, Symbol, Trial, is_library_function};
+use litdiff_oracle::contract::{Outcome, Setup, Signature, Space, Symbol, Trial, is_library_function};
 use rustc_hash::FxHashMap;
 
 use self::abi::{Convention, Layout};
-use self::arch::{Arch, Features};
+use self::arch::Arch;
 use self::avx512::Emulator;
 use self::link::{Executable, INDIRECT_STUB, declared_size};
-use self::memory::{Memory, Stop};
-use self::process::Died;
+use self::memory::Memory;
+use self::stop::Stop;
+use crate::features::Features;
 use crate::{Compiled, MissingTool, Program, Skip, symbols};
-
-const SIGILL: i32 = 4;
-const SIGPROF: i32 = 27;
-const SIGNALS: [(i32, &str); 6] = [
-    (SIGILL, "illegal instruction"),
-    (5, "trap"),
-    (6, "abort"),
-    (7, "misaligned access"),
-    (8, "arithmetic exception"),
-    (11, "segmentation fault"),
-];
 
 pub(crate) fn missing_tools(compiled: Compiled<'_>) -> Vec<MissingTool> {
     let tools = Arch::new(compiled).map(|arch| [Some(link::ASSEMBLER), Some(arch.linker), arch.emulator]);
@@ -117,7 +108,7 @@ impl Program for Cpu<'_> {
             let end = outcomes.len() + trials.len();
             let Err(stop) = self.run_function(&mut child, trials, &mut outcomes) else { continue };
             child = None;
-            let outcome = self.explain(stop, trials[0].function);
+            let outcome = stop.explain(&self.arch, &self.features(trials[0].function));
             let rest =
                 if let Outcome::Skipped(skip) = &outcome { skip.clone() } else { Skip::new("an earlier trial failed") };
             outcomes.push(outcome);
@@ -146,26 +137,6 @@ impl Cpu<'_> {
             outcomes.push(Outcome::Finished(run.run(&layout)?));
         }
         Ok(())
-    }
-
-    fn explain(&self, stop: Stop, function: GlobalId) -> Outcome {
-        match stop {
-            Stop::Skip(skip) => Outcome::Skipped(skip),
-            Stop::Fault(fault) => Outcome::Fault(fault),
-            Stop::Died(Died(Some(SIGPROF))) => Outcome::Fault(Fault::Hang),
-            Stop::Died(Died(Some(SIGILL)))
-                if let Some(feature) = (self.arch.doubtful_feature)(&self.features(function)) =>
-            {
-                Outcome::Skipped(Skip(format!(
-                    "the {} lacks {feature}",
-                    if self.arch.emulator.is_some() { "emulator" } else { "host CPU" }
-                )))
-            }
-            Stop::Died(Died(signal)) => {
-                let known = SIGNALS.iter().find(|&&(number, _)| Some(number) == signal);
-                Outcome::Fault(Fault::Crash(known.map_or("the process ended", |(_, name)| name).into()))
-            }
-        }
     }
 
     fn address(&self, global: GlobalId) -> Option<u64> {

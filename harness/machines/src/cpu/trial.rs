@@ -3,8 +3,10 @@
 use litdiff_oracle::contract::{Fault, ItemOutput, Leaf, Observation, Signature, StubCall, Trial};
 
 use super::abi::{Convention, Frame, Layout, Wide};
+use super::arch::Link;
 use super::link::{INDIRECT_STUB, RETURN_STUB};
-use super::memory::{Memory, STACK, Stop};
+use super::memory::{Memory, STACK};
+use super::stop::Stop;
 use super::{Cpu, runtime};
 use crate::Skip;
 
@@ -95,7 +97,7 @@ impl<'a> Run<'_, 'a> {
             top
         };
         let objects: Vec<_> = layout.objects.iter().map(|object| (allocate(object.bytes + 64), object.bytes)).collect();
-        let stack_pointer = allocate(frame.stack.len()) - if arch.link.is_none() { arch.word as u64 } else { 0 };
+        let stack_pointer = allocate(frame.stack.len()) - arch.pushed_bytes();
 
         layout.params.iter().zip(args).for_each(|(leaves, values)| frame.write(leaves, values));
         for (param, range) in &layout.copies {
@@ -113,7 +115,9 @@ impl<'a> Run<'_, 'a> {
         }
         let back = executable.stub_address(RETURN_STUB);
         match arch.link {
-            Some((register, distance)) => set(arch.register_offset(register), back - distance - layout.return_skip),
+            Some(Link { register, distance }) => {
+                set(arch.register_offset(register), back - distance - layout.return_skip)
+            }
             None => arch.set_word(&mut frame.stack, 0, back),
         }
         let image = [self.garbage(DIRTY_STACK_BYTES), frame.stack.clone()].concat();
@@ -124,8 +128,7 @@ impl<'a> Run<'_, 'a> {
     fn check_kept(&self, entry: &Frame<'_>, exit: &Frame<'_>) -> Result<(), Stop> {
         let arch = &self.cpu.arch;
         let stack_pointer = |frame: &Frame<'_>| arch.word_at(&frame.context, arch.register_offset(arch.stack_pointer));
-        let popped = if arch.link.is_none() { arch.word as u64 } else { 0 };
-        if stack_pointer(exit) != stack_pointer(entry) + popped {
+        if stack_pointer(exit) != stack_pointer(entry) + arch.pushed_bytes() {
             return Err(broken("did not restore the stack pointer".into()));
         }
         match self.cpu.kept.iter().find(|(_, place)| entry.context[place.clone()] != exit.context[place.clone()]) {
@@ -175,8 +178,7 @@ impl<'a> Run<'_, 'a> {
         let (arch, layout) = (&self.cpu.arch, self.cpu.layout(&convention, signature)?);
         let stack_pointer =
             arch.word_at(&context, arch.register_offset(arch.stack_pointer)).wrapping_add(arch.stack_bias);
-        let pushed = if arch.link.is_none() { arch.word as u64 } else { 0 };
-        if !stack_pointer.wrapping_add(pushed).is_multiple_of(arch.stack_align) {
+        if !stack_pointer.wrapping_add(arch.pushed_bytes()).is_multiple_of(arch.stack_align) {
             return Err(broken(format!("called {name} with a misaligned stack")));
         }
         let is_stack_used = layout.stack_bytes > self.convention.stack_start || layout.return_skip > 0;
@@ -203,7 +205,7 @@ impl<'a> Run<'_, 'a> {
         let needed = arch
             .link
             .iter()
-            .map(|link| link.0)
+            .map(|link| link.register)
             .chain([arch.stack_pointer])
             .map(|register| arch.register_offset(register));
         for place in
@@ -216,7 +218,7 @@ impl<'a> Run<'_, 'a> {
             self.memory.write(address, &frame.objects[0])?;
         }
         let resume = match arch.link {
-            Some((register, distance)) => {
+            Some(Link { register, distance }) => {
                 arch.word_at(&before, arch.register_offset(register)).wrapping_add(distance + layout.return_skip)
             }
             None => self.cpu.executable.label("__litdiff_return"),

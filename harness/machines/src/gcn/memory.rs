@@ -7,7 +7,6 @@ use litdiff_oracle::contract::{Fault, Region};
 use rustc_hash::FxHashMap;
 
 use super::asm::Image;
-use super::garbage::Garbage;
 use super::layout::*;
 
 const PAGE: usize = 256;
@@ -189,7 +188,7 @@ impl<'a> Memory<'a> {
     fn page(&mut self, start: Place) -> &mut [u8; PAGE] {
         self.pages.entry(start).or_insert_with(|| {
             let mut page = Box::new([0; PAGE]);
-            Garbage(self.seed ^ start.address ^ u64::from(start.item) << 48).fill(&mut page[..]);
+            fastrand::Rng::with_seed(self.seed ^ start.address ^ u64::from(start.item) << 48).fill(&mut page[..]);
             if let Some(data) = self.image.data.get(start.address.wrapping_sub(DATA) as usize..) {
                 let count = data.len().min(PAGE);
                 page[..count].copy_from_slice(&data[..count]);

@@ -6,7 +6,6 @@
 mod abi;
 mod asm;
 mod counters;
-mod garbage;
 mod group;
 mod isa;
 mod launch;
@@ -23,11 +22,11 @@ use self::abi::kernel::{self, Arguments};
 use self::abi::runtime;
 use self::abi::stub::Stubs;
 use self::asm::{Descriptor, Entry, Image, Linker};
-use self::garbage::Garbage;
 use self::group::Group;
 use self::layout::*;
 use self::memory::Memory;
 use self::wave::Wave;
+use crate::simulation::{Stop, run_each};
 use crate::{Compiled, Program, Skip, symbols};
 
 /// Room after a kernel's own LDS for arrays whose size is set at the launch.
@@ -38,24 +37,6 @@ pub(crate) fn load(compiled: Compiled<'_>) -> Result<Box<dyn Program + '_>, Skip
     let has_dynamic_lds = variables
         .any(|global| global.as_variable().is_some_and(|variable| compiled.layouts.alloc_size(variable.ty) == 0));
     Ok(Box::new(Simulator { compiled, image: Linker::link(compiled)?, has_dynamic_lds }))
-}
-
-/// Why a trial ended early.
-enum Stop {
-    Fault(Fault),
-    Skip(Skip),
-}
-
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
-    }
-}
-
-impl From<Skip> for Stop {
-    fn from(skip: Skip) -> Self {
-        Self::Skip(skip)
-    }
 }
 
 impl Stop {
@@ -148,8 +129,8 @@ impl Simulator<'_> {
     fn attempt(&self, entry: &Entry, abi: &Abi<'_>, trial: &Trial) -> Result<Observation, Stop> {
         let (image, processor, items) = (&self.image, entry.processor, trial.launch.items());
         let Compiled { module, layouts, .. } = self.compiled;
-        let mut garbage = Garbage(trial.seed);
-        let mut memory = Memory::new(image, &trial.regions, garbage.next());
+        let mut garbage = fastrand::Rng::with_seed(trial.seed);
+        let mut memory = Memory::new(image, &trial.regions, garbage.u64(..));
         memory.lds_bytes = self.own_lds(abi);
         for region in runtime::regions(trial.launch, abi.implicit_address()) {
             memory.provide(region.address, &region.bytes);
@@ -160,7 +141,7 @@ impl Simulator<'_> {
         };
         let mut waves: Vec<_> = (0..items.div_ceil(LANES)).map(wave).collect();
         let outputs = vec![ItemOutput::default(); items];
-        let stubs = Stubs { trial, module, layouts, processor, garbage: Garbage(garbage.next()), outputs };
+        let stubs = Stubs { trial, module, layouts, processor, garbage: garbage.fork(), outputs };
         let mut group = Group { image, processor, memory, stubs, vgprs: None, steps_left: group::STEPS };
         match abi {
             Abi::Kernel(arguments, descriptor) => {
@@ -208,24 +189,10 @@ impl Program for Simulator<'_> {
     }
 
     fn run(&self, trials: &[Trial]) -> Vec<Outcome> {
-        let mut outcomes = Vec::with_capacity(trials.len());
-        for trials in trials.chunk_by(|first, second| first.function == second.function) {
-            let mut prepared = self.prepare(trials[0].function);
-            for trial in trials {
-                let ready = prepared.as_ref().map_err(|skip| Stop::Skip(skip.clone()));
-                outcomes.push(match ready.and_then(|(entry, abi, _)| self.attempt(entry, abi, trial)) {
-                    Ok(observation) => Outcome::Finished(observation),
-                    Err(Stop::Skip(skip)) => Outcome::Skipped(skip),
-                    Err(Stop::Fault(fault)) => {
-                        // A hang is too slow to repeat.
-                        if fault == Fault::Hang {
-                            prepared = Err(Skip::new("an earlier trial did not finish"));
-                        }
-                        Outcome::Fault(fault)
-                    }
-                });
-            }
-        }
-        outcomes
+        let of_function = |trials: &[Trial]| match self.prepare(trials[0].function) {
+            Ok((entry, abi, _)) => run_each(trials, |trial| self.attempt(entry, &abi, trial)),
+            Err(skip) => vec![Outcome::Skipped(skip); trials.len()],
+        };
+        trials.chunk_by(|first, second| first.function == second.function).flat_map(of_function).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use litdiff_ir::AttrSet;
 
+use crate::features::Features;
 use crate::{Skip, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +43,8 @@ impl Processor {
             return Err(Skip(format!("the ABI of {name}")));
         }
         let hsa = system("amdhsa");
-        let name = attributes.string("target-cpu").unwrap_or(&target.cpu);
+        let features = Features::new(target, attributes);
+        let name = features.cpu.as_str();
         let generation = match name {
             "" | "generic" | "generic-hsa" if hsa => Generation::SeaIslands,
             "" | "generic" => Generation::SouthernIslands,
@@ -50,17 +52,12 @@ impl Processor {
                 .map(|&(generation, _)| generation)
                 .ok_or_else(|| Skip(format!("the processor {name}: the simulator has SI, CI, VI and GFX9")))?,
         };
-        let feature = |wanted: &str| {
-            let own = attributes.string("target-features").unwrap_or_default().split(',');
-            let mut all = own.chain(target.features.iter().map(String::as_str));
-            all.rfind(|feature| feature.get(1..) == Some(wanted)).map(|feature| feature.starts_with('+'))
-        };
         Ok(Self {
             generation,
             hsa,
             legacy: name == "SI",
-            unaligned_access: feature("unaligned-access-mode").unwrap_or(hsa),
-            flat_scratch: generation == Generation::Gfx9 && feature("enable-flat-scratch") == Some(true),
+            unaligned_access: features.switch("unaligned-access-mode").unwrap_or(hsa),
+            flat_scratch: generation == Generation::Gfx9 && features.switch("enable-flat-scratch") == Some(true),
         })
     }
 }

@@ -1,7 +1,6 @@
 //! The registers of one wavefront.
 
 use super::counters::Counters;
-use super::garbage::Garbage;
 use super::isa::{Mode, Registers, SGPRS};
 use super::layout::LANES;
 
@@ -36,14 +35,14 @@ pub(super) struct Wave {
 
 impl Wave {
     /// A wave with this many active lanes, whose registers hold garbage.
-    pub(super) fn new(index: usize, lanes: usize, vgprs: usize, garbage: &mut Garbage) -> Self {
+    pub(super) fn new(index: usize, lanes: usize, vgprs: usize, garbage: &mut fastrand::Rng) -> Self {
         let mut wave = Self {
             index,
             pc: 0,
             status: Status::Running,
-            sgprs: garbage.words(),
-            vgprs: (0..vgprs).map(|_| garbage.words()).collect(),
-            scc: garbage.word() & 1 != 0,
+            sgprs: distinct_words(garbage),
+            vgprs: (0..vgprs).map(|_| distinct_words(garbage)).collect(),
+            scc: garbage.bool(),
             mode: Mode::default(),
             indexing: Indexing::default(),
             counters: Counters::new(),
@@ -98,4 +97,10 @@ impl Wave {
     pub(super) fn set_scalar(&mut self, registers: Registers, value: u64) {
         self.set(registers, 0, value);
     }
+}
+
+/// Garbage that is cheap to make, and differs from place to place.
+fn distinct_words<const N: usize>(garbage: &mut fastrand::Rng) -> [u32; N] {
+    let (start, step) = (garbage.u32(..), garbage.u32(..) | 1);
+    std::array::from_fn(|index| start.wrapping_add(step.wrapping_mul(index as u32)))
 }

@@ -3,10 +3,10 @@
 use litdiff_ir::{Attr, Int};
 use litdiff_oracle::contract::{self, Fault, Kind, Leaf, LeafType, Signature, Skip};
 
-use super::Halt;
 use super::memory::Address;
 use super::syntax::Slot;
 use super::thread::Thread;
+use crate::simulation::Stop;
 
 /// The offset of each lane, with its type.
 pub(super) fn lanes(value: &contract::Slot) -> impl Iterator<Item = (u64, &LeafType)> {
@@ -28,16 +28,26 @@ pub(super) fn extended(lane: &Int, signed: bool) -> u128 {
     if signed { lane.to_i64().unwrap_or(0) as u128 } else { lane.to_u128().unwrap_or(0) }
 }
 
+pub(super) fn to_bytes(lane: &Int, leaf: &LeafType) -> Vec<u8> {
+    lane.words().iter().flat_map(|word| word.to_le_bytes()).take(leaf.lane_bits.div_ceil(8) as usize).collect()
+}
+
+/// The lane that `bytes` start with.
+pub(super) fn from_bytes(bytes: &[u8], leaf: &LeafType) -> Int {
+    let words = bytes.chunks(8).map(|word| word.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte)));
+    Int::from_words(leaf.lane_bits, words)
+}
+
 pub(super) fn has_odd_lanes(leaf: &LeafType) -> bool {
     leaf.vector && !(leaf.lane_bits >= 8 && leaf.lane_bits.is_power_of_two())
 }
 
-fn broken(rule: &str) -> Halt {
+fn broken(rule: &str) -> Stop {
     Fault::Rule(rule.into()).into()
 }
 
 /// Where a parameter is, once it is seen to be large enough.
-fn place(thread: &Thread<'_, '_>, value: &contract::Slot, slot: Slot) -> Result<Address, Halt> {
+fn place(thread: &Thread<'_, '_>, value: &contract::Slot, slot: Slot) -> Result<Address, Stop> {
     if value.leaves.iter().any(|leaf| has_odd_lanes(leaf) && leaf.lane_bits != 1) {
         let ty = thread.simulator.compiled.module.types.display(value.ty);
         return Err(Skip(format!("PTX has no convention for passing {ty}")).into());
@@ -55,14 +65,13 @@ pub(super) fn write_value(
     value: &contract::Slot,
     slot: Slot,
     leaves: &[Leaf],
-) -> Result<(), Halt> {
+) -> Result<(), Stop> {
     let start = place(thread, value, slot)?;
     for ((offset, leaf), lane) in lanes(value).zip(leaves.iter().flatten()) {
         if let Some(signed) = extension(value, slot) {
             return thread.memory.write(start, slot.size, extended(lane, signed));
         }
-        let mut bytes: Vec<u8> =
-            lane.words().iter().flat_map(|word| word.to_le_bytes()).take(leaf.lane_bits.div_ceil(8) as usize).collect();
+        let mut bytes = to_bytes(lane, leaf);
         if let (Some(top), used @ 1..) = (bytes.last_mut(), leaf.lane_bits % 8) {
             *top |= thread.memory.garbage.u8(..) << used;
         }
@@ -71,23 +80,23 @@ pub(super) fn write_value(
     Ok(())
 }
 
-fn read_leaves(thread: &mut Thread<'_, '_>, value: &contract::Slot, start: Address) -> Result<Vec<Leaf>, Halt> {
+fn read_leaves(thread: &mut Thread<'_, '_>, value: &contract::Slot, start: Address) -> Result<Vec<Leaf>, Stop> {
     let mut lanes = lanes(value).map(|(offset, leaf)| {
         let bytes = thread.memory.read_bytes(start.plus(offset), leaf.lane_bits.div_ceil(8).into())?;
-        let words = bytes.chunks(8).map(|word| word.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte)));
-        Ok(Int::from_words(leaf.lane_bits, words))
+        Ok(from_bytes(&bytes, leaf))
     });
     value.leaves.iter().map(|leaf| lanes.by_ref().take(leaf.lanes as usize).collect()).collect()
 }
 
-pub(super) fn read_value(thread: &mut Thread<'_, '_>, value: &contract::Slot, slot: Slot) -> Result<Vec<Leaf>, Halt> {
+pub(super) fn read_value(thread: &mut Thread<'_, '_>, value: &contract::Slot, slot: Slot) -> Result<Vec<Leaf>, Stop> {
     let start = place(thread, value, slot)?;
     let leaves = read_leaves(thread, value, start)?;
     if let Some(signed) = extension(value, slot)
         && thread.memory.read(start, slot.size)?.to_le_bytes()[..slot.size as usize]
             != extended(&leaves[0][0], signed).to_le_bytes()[..slot.size as usize]
     {
-        return Err(broken("passed or returned a value that is not extended as its attribute promises"));
+        let clause = "passed or returned a value that is not extended as its attribute promises";
+        return Err(Fault::Unextended(clause.into()).into());
     }
     Ok(leaves)
 }
@@ -96,7 +105,7 @@ pub(super) fn read_value(thread: &mut Thread<'_, '_>, value: &contract::Slot, sl
 pub(super) fn pair<'s>(
     signature: &'s Signature,
     slots: &[Slot],
-) -> Result<Vec<(&'s contract::Slot, Option<Slot>)>, Halt> {
+) -> Result<Vec<(&'s contract::Slot, Option<Slot>)>, Stop> {
     let values =
         &signature.params[..signature.fixed_params.unwrap_or(signature.params.len()).min(signature.params.len())];
     let count = slots.len().saturating_sub(signature.fixed_params.is_some().into());
@@ -108,7 +117,7 @@ pub(super) fn pair<'s>(
 }
 
 /// Fills the parameters of the function under test.
-pub(super) fn write_arguments(thread: &mut Thread<'_, '_>) -> Result<(), Halt> {
+pub(super) fn write_arguments(thread: &mut Thread<'_, '_>) -> Result<(), Stop> {
     let (trial, simulator) = (thread.trial, thread.simulator);
     for ((value, slot), leaves) in
         pair(&trial.signature, &thread.frame.function.params)?.into_iter().zip(&trial.items[thread.index].args)
@@ -135,7 +144,7 @@ pub(super) fn read_arguments(
     thread: &mut Thread<'_, '_>,
     signature: &Signature,
     slots: &[Slot],
-) -> Result<Vec<Vec<Leaf>>, Halt> {
+) -> Result<Vec<Vec<Leaf>>, Stop> {
     let fixed = pair(signature, slots)?.into_iter().map(|(value, slot)| match slot {
         Some(slot) if !value.attrs.has(Attr::ByVal) => read_value(thread, value, slot),
         _ => Ok(Vec::new()),

@@ -8,6 +8,7 @@ use super::syntax::{Function, Inst, Operand, Slot, Type};
 use super::thread::{Frame, OrUnknown, Thread};
 use super::{Halt, abi};
 use crate::Skip;
+use crate::simulation::Stop;
 
 const MAX_DEPTH: usize = 1024;
 
@@ -20,7 +21,7 @@ pub(super) enum Pause {
 
 impl<'a> Frame<'a> {
     /// An activation above `top`, with garbage in its registers.
-    pub(super) fn new(function: &'a Function<'a>, top: u64, memory: &mut Memory<'_>) -> Result<Self, Halt> {
+    pub(super) fn new(function: &'a Function<'a>, top: u64, memory: &mut Memory<'_>) -> Result<Self, Stop> {
         let base = top.min(STACK.end).next_multiple_of(function.frame_align);
         if base + function.frame_size > STACK.end {
             return Err(Skip::new("the stack is too large for the PTX simulator").into());
@@ -33,14 +34,14 @@ impl<'a> Frame<'a> {
 
 impl<'a> Thread<'a, '_> {
     /// Runs until a barrier or the end. Each instruction takes one of `steps`.
-    pub(super) fn resume(&mut self, steps: &mut u64) -> Result<Pause, Halt> {
+    pub(super) fn resume(&mut self, steps: &mut u64) -> Result<Pause, Stop> {
         loop {
             *steps = steps.checked_sub(1).ok_or(Fault::Hang)?;
             let function = self.frame.function;
             let inst = function.body.get(self.frame.next);
             self.frame.next += 1;
             let pause = match inst {
-                Some(inst) => self.step(inst).map_err(|halt| halt.at(inst))?,
+                Some(inst) => self.step(inst).map_err(|halt| halt.at(inst.name))?,
                 None => self.leave()?,
             };
             if let Some(pause) = pause {
@@ -64,7 +65,7 @@ impl<'a> Thread<'a, '_> {
             }
             ("call", [Operand::List(results), callee, rest @ ..]) => self.call(callee, results, rest)?,
             ("call", [callee, rest @ ..]) => self.call(callee, &[], rest)?,
-            ("ret", []) => return self.leave(),
+            ("ret", []) => return Ok(self.leave()?),
             ("exit", []) if function.kernel => return Ok(Some(Pause::Finished)),
             ("exit" | "trap" | "brkpt", []) => return Err(Fault::Crash(inst.name.into()).into()),
             ("bar" | "barrier", [_]) if inst.only("sync aligned cta") => return Ok(Some(Pause::Barrier)),
@@ -74,7 +75,7 @@ impl<'a> Thread<'a, '_> {
         Ok(None)
     }
 
-    fn copy(&mut self, to: (u64, &[Slot]), from: (u64, &[Slot])) -> Result<(), Halt> {
+    fn copy(&mut self, to: (u64, &[Slot]), from: (u64, &[Slot])) -> Result<(), Stop> {
         if to.1.len() != from.1.len() || to.1.iter().zip(from.1).any(|(to, from)| to.size != from.size) {
             return Err(Fault::Rule("made a call whose parameters differ from the callee's".into()).into());
         }
@@ -84,7 +85,7 @@ impl<'a> Thread<'a, '_> {
         })
     }
 
-    fn leave(&mut self) -> Result<Option<Pause>, Halt> {
+    fn leave(&mut self) -> Result<Option<Pause>, Stop> {
         let Some(caller) = self.state.frames.pop() else { return Ok(Some(Pause::Finished)) };
         let callee = std::mem::replace(self.frame, caller);
         self.copy((self.frame.base, &callee.results), (callee.base, &callee.function.results))?;
@@ -100,9 +101,9 @@ impl<'a> Thread<'a, '_> {
         let (results, args) = (slots(results)?, slots(if let [Operand::List(args), ..] = rest { args } else { &[] })?);
         let (image, address) = (&self.simulator.image, self.read(callee, Type::unsigned(64))? as u64);
         let function = match image.function_at(address).map(|index| &image.module.functions[index]) {
-            None if address == SPARE_STUB => return self.call_stub(None, &args, &results),
+            None if address == SPARE_STUB => return Ok(self.call_stub(None, &args, &results)?),
             None => return Err(Fault::Crash(format!("a call to {address:#x}")).into()),
-            Some(function) if !function.defined => return self.call_stub(Some(function.name), &args, &results),
+            Some(function) if !function.defined => return Ok(self.call_stub(Some(function.name), &args, &results)?),
             Some(function) => function,
         };
         if self.state.frames.len() == MAX_DEPTH {
@@ -114,7 +115,7 @@ impl<'a> Thread<'a, '_> {
         Ok(())
     }
 
-    fn call_stub(&mut self, name: Option<&str>, args: &[Slot], results: &[Slot]) -> Result<(), Halt> {
+    fn call_stub(&mut self, name: Option<&str>, args: &[Slot], results: &[Slot]) -> Result<(), Stop> {
         let module = self.simulator.compiled.module;
         let callee = name.map(|name| self.simulator.declaration(name)).transpose()?;
         let stub = self.trial.items[self.index].calls.get(self.state.output.calls.len());

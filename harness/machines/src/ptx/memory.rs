@@ -3,10 +3,10 @@
 use litdiff_oracle::contract::{Fault, Region, Trial};
 use rustc_hash::FxHashMap;
 
-use super::Halt;
 use super::image::{Image, STACK};
 use super::syntax::Space;
 use crate::Skip;
+use crate::simulation::Stop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Address {
@@ -20,7 +20,7 @@ impl Address {
         Self { offset: self.offset.wrapping_add(bytes), ..self }
     }
 
-    pub(super) fn fault(self, what: &str) -> Halt {
+    pub(super) fn fault(self, what: &str) -> Stop {
         Fault::Crash(format!("{what} at {:#x} in {} memory", self.offset, format!("{:?}", self.space).to_lowercase()))
             .into()
     }
@@ -44,7 +44,7 @@ impl<'a> Memory<'a> {
         Self { image, regions, stacks, touched: FxHashMap::default(), garbage }
     }
 
-    fn byte(&mut self, address: Address) -> Result<&mut u8, Halt> {
+    fn byte(&mut self, address: Address) -> Result<&mut u8, Stop> {
         let Address { space, thread, offset } = address;
         if space == Space::Local && STACK.contains(&offset) {
             let (stack, index) = (&mut self.stacks[thread], (offset - STACK.start) as usize);
@@ -81,22 +81,22 @@ impl<'a> Memory<'a> {
         Ok(self.touched.entry(Address { thread, ..address }).or_insert(initial))
     }
 
-    pub(super) fn read_bytes(&mut self, address: Address, len: u64) -> Result<Vec<u8>, Halt> {
+    pub(super) fn read_bytes(&mut self, address: Address, len: u64) -> Result<Vec<u8>, Stop> {
         (0..len).map(|index| self.byte(address.plus(index)).copied()).collect()
     }
 
-    pub(super) fn write_bytes(&mut self, address: Address, bytes: &[u8]) -> Result<(), Halt> {
+    pub(super) fn write_bytes(&mut self, address: Address, bytes: &[u8]) -> Result<(), Stop> {
         if address.space == Space::Const {
             return Err(address.fault("a store"));
         }
         (0..).zip(bytes).try_for_each(|(index, &value)| self.byte(address.plus(index)).map(|byte| *byte = value))
     }
 
-    pub(super) fn read(&mut self, address: Address, len: u64) -> Result<u128, Halt> {
+    pub(super) fn read(&mut self, address: Address, len: u64) -> Result<u128, Stop> {
         (0..len).rev().try_fold(0, |high, index| Ok(high << 8 | u128::from(*self.byte(address.plus(index))?)))
     }
 
-    pub(super) fn write(&mut self, address: Address, len: u64, value: u128) -> Result<(), Halt> {
+    pub(super) fn write(&mut self, address: Address, len: u64, value: u128) -> Result<(), Stop> {
         self.write_bytes(address, &value.to_le_bytes()[..len as usize])
     }
 

@@ -4,6 +4,8 @@
 //! start as garbage, and misaligned or stray accesses are faults.
 
 mod abi;
+mod access;
+mod compute;
 mod control;
 mod cuda;
 mod float;
@@ -20,45 +22,38 @@ use std::sync::Arc;
 use control::Pause;
 use image::{Image, SPARE_STUB, STACK};
 use litdiff_ir::GlobalId;
-use litdiff_oracle::contract::{Fault, Launch, Observation, Outcome, Setup, Space, Symbol, Trial, is_library_function};
+use litdiff_oracle::contract::{Launch, Observation, Outcome, Setup, Space, Symbol, Trial, is_library_function};
 use memory::Memory;
 use rustc_hash::FxHashMap;
-use syntax::{Function, Inst};
+use syntax::Function;
 use thread::{Frame, State, Thread};
 
+use crate::simulation::{Stop, run_each};
 use crate::{Compiled, Program, Skip, symbols};
 
 /// The instructions that one trial may take. It is well above the interpreter's limit.
 const MAX_STEPS: u64 = 30_000_000;
 const MAX_THREADS: u64 = 1024;
 
-/// Why a trial stops early.
+/// Why an instruction does not complete.
 enum Halt {
-    /// The current instruction is not one that the simulator knows.
+    /// It is not one that the simulator knows.
     Unknown,
-    Skip(Skip),
-    Fault(Fault),
+    Stop(Stop),
 }
 
 impl Halt {
-    fn at(self, inst: &Inst<'_>) -> Self {
-        if let Self::Unknown = self {
-            Skip(format!("the PTX simulator lacks the instruction {}", inst.name)).into()
-        } else {
-            self
+    fn at(self, instruction: &str) -> Stop {
+        match self {
+            Self::Unknown => Skip(format!("the PTX simulator lacks the instruction {instruction}")).into(),
+            Self::Stop(stop) => stop,
         }
     }
 }
 
-impl From<Skip> for Halt {
-    fn from(skip: Skip) -> Self {
-        Self::Skip(skip)
-    }
-}
-
-impl From<Fault> for Halt {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
+impl<T: Into<Stop>> From<T> for Halt {
+    fn from(stop: T) -> Self {
+        Self::Stop(stop.into())
     }
 }
 
@@ -109,10 +104,10 @@ impl<'a> Simulator<'a> {
         })
     }
 
-    fn trial(&self, trial: &Trial) -> Result<Observation, Halt> {
+    fn trial(&self, trial: &Trial) -> Result<Observation, Stop> {
         let (function, mut memory) = (self.function(trial.function)?, Memory::new(&self.image, trial));
         let start = |_| Ok((Frame::new(function, STACK.start, &mut memory)?, State::default(), Pause::Barrier));
-        let mut threads = trial.items.iter().map(start).collect::<Result<Vec<_>, Halt>>()?;
+        let mut threads = trial.items.iter().map(start).collect::<Result<Vec<_>, Stop>>()?;
         let (mut steps, mut started) = (MAX_STEPS, false);
         while threads.iter().any(|&(.., pause)| pause == Pause::Barrier) {
             for (index, (frame, state, pause)) in
@@ -154,16 +149,6 @@ impl Program for Simulator<'_> {
     }
 
     fn run(&self, trials: &[Trial]) -> Vec<Outcome> {
-        let mut hung = None;
-        let run = |trial: &Trial| match (hung != Some(trial.function)).then(|| self.trial(trial)) {
-            Some(Ok(observation)) => Outcome::Finished(observation),
-            Some(Err(Halt::Fault(fault))) => {
-                hung = Some(trial.function).filter(|_| fault == Fault::Hang);
-                Outcome::Fault(fault)
-            }
-            Some(Err(Halt::Skip(skip))) => Outcome::Skipped(skip),
-            Some(Err(Halt::Unknown)) | None => Outcome::Skipped(Skip::new("an earlier trial did not finish")),
-        };
-        trials.iter().map(run).collect()
+        run_each(trials, |trial| self.trial(trial))
     }
 }

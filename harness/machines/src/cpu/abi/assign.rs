@@ -234,7 +234,7 @@ impl<'a> Assigner<'a> {
         if self.is_result && part.bank == Bank::Float && self.convention.packs_float_results {
             let offset = self.used[Bank::Float as usize].next_multiple_of(part.bytes);
             self.used[Bank::Float as usize] = offset + part.bytes;
-            let fits = offset + part.bytes <= self.registers.float.len() * self.arch.vectors.2;
+            let fits = offset + part.bytes <= self.registers.float.len() * self.arch.vectors.bytes;
             return Site {
                 area: if fits { Area::Context } else { Area::Stack },
                 offset: self.arch.vector_offset(0) + offset,

@@ -112,7 +112,7 @@ impl Cutter<'_> {
         let bytes = (lanes * lane_bytes).clamp(narrowest, widest);
         let is_padded_oddly = !is_even && (lanes * lane_bytes > widest || 8 * lane_bytes != leaf.lane_bits);
         let is_unsettled = bytes == widest && !is_widest_certain;
-        if is_padded_oddly || is_unsettled || bytes as usize > self.arch.vectors.2.max(8) {
+        if is_padded_oddly || is_unsettled || bytes as usize > self.arch.vectors.bytes.max(8) {
             return None;
         }
         let place =

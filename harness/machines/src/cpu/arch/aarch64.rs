@@ -1,6 +1,6 @@
 //! AArch64, AAPCS64.
 
-use super::{Arch, Features, GENERIC_SYSCALLS, LLD, numbered, qemu};
+use super::{Arch, Bank, Features, GENERIC_SYSCALLS, LLD, Link, numbered, qemu};
 use crate::Skip;
 use crate::cpu::abi::{Convention, HiddenPointer, Registers, Vectors, Wide};
 
@@ -12,17 +12,18 @@ pub(super) fn arch() -> Arch {
         linker: LLD,
         emulator: qemu(&["qemu-aarch64"], &["-cpu", "max"]),
         emulates_avx512: false,
+        passes_x87_values: false,
         repair: |_| None,
         syscalls: GENERIC_SYSCALLS,
         page: 1 << 16,
         big_endian: false,
         word: 8,
         registers: [numbered("x", 31), vec!["sp".into()]].concat(),
-        vectors: ("d", 32, 16),
+        vectors: Bank { prefix: "d", count: 32, bytes: 16 },
         stack_pointer: SP,
         stack_bias: 0,
         stack_align: 16,
-        link: Some((30, 0)),
+        link: Some(Link { register: 30, distance: 0 }),
         stub_number: 17,
         saved: (19..30).collect(),
         saved_vectors: 8..16,
@@ -79,7 +80,7 @@ fn driver(arch: &Arch) -> String {
 }
 
 fn convention(features: &Features) -> Result<Convention, Skip> {
-    features.require_hard_float(&["fp-armv8", "neon"])?;
+    super::require_hard_float(features, &["fp-armv8", "neon"])?;
     let first_eight =
         Registers { general: &[0, 1, 2, 3, 4, 5, 6, 7], float: &[0, 1, 2, 3, 4, 5, 6, 7], ..Registers::NONE };
     Ok(Convention {

@@ -1,6 +1,6 @@
 //! Hexagon, without HVX.
 
-use super::{Arch, Features, GENERIC_SYSCALLS, LLD, numbered, qemu};
+use super::{Arch, Bank, Features, GENERIC_SYSCALLS, LLD, Link, numbered, qemu};
 use crate::Skip;
 use crate::cpu::abi::{Convention, Registers, Variadic, Vectors, Wide};
 
@@ -11,17 +11,18 @@ pub(super) fn arch() -> Arch {
         linker: LLD,
         emulator: qemu(&["qemu-hexagon"], &[]),
         emulates_avx512: false,
+        passes_x87_values: false,
         repair: |_| None,
         syscalls: GENERIC_SYSCALLS,
         page: 1 << 16,
         big_endian: false,
         word: 4,
         registers: numbered("r", 32),
-        vectors: ("v", 0, 0),
+        vectors: Bank { prefix: "v", count: 0, bytes: 0 },
         stack_pointer: 29,
         stack_bias: 0,
         stack_align: 8,
-        link: Some((31, 0)),
+        link: Some(Link { register: 31, distance: 0 }),
         stub_number: 28,
         saved: (16..28).chain([30]).collect(),
         saved_vectors: 0..0,

@@ -11,7 +11,8 @@ use std::ops::Range;
 use litdiff_ir::AttrSet;
 
 use super::abi::Convention;
-use crate::{Compiled, Skip, Target};
+use crate::features::Features;
+use crate::{Compiled, Skip};
 
 /// A program, under the names that it may have, and the Debian package that has it.
 #[derive(Clone, Copy)]
@@ -43,6 +44,23 @@ pub(super) struct Syscalls {
 const GENERIC_SYSCALLS: Syscalls =
     Syscalls { read: 63, write: 64, mmap: 222, munmap: 215, setitimer: 103, mmap_is_indirect: false };
 
+/// The floating-point or vector registers.
+#[derive(Clone, Copy)]
+pub(super) struct Bank {
+    prefix: &'static str,
+    count: usize,
+    /// Of each register.
+    pub(super) bytes: usize,
+}
+
+/// Where a call leaves the return address.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub(super) register: usize,
+    /// How far before the return address the register points.
+    pub(super) distance: u64,
+}
+
 /// The driver keeps registers in memory, in the context: the general ones, where to resume, then the others.
 pub(super) struct Arch {
     /// For `llvm-mc`; they admit every instruction.
@@ -51,6 +69,8 @@ pub(super) struct Arch {
     /// `None` for the host.
     pub(super) emulator: Option<Tool>,
     pub(super) emulates_avx512: bool,
+    /// A function like `floorl` may then be meant for `x86_fp80`, which the runtime lacks, and not for `fp128`.
+    pub(super) passes_x87_values: bool,
     /// The assembly with equivalents for the instructions that the assembler or the emulator gets wrong, if it has any.
     pub(super) repair: fn(&str) -> Option<String>,
     pub(super) syscalls: Syscalls,
@@ -59,15 +79,14 @@ pub(super) struct Arch {
     /// The bytes of a general register.
     pub(super) word: usize,
     pub(super) registers: Vec<String>,
-    /// The name of the floating-point or vector registers, their number, and the bytes of each.
-    pub(super) vectors: (&'static str, usize, usize),
+    pub(super) vectors: Bank,
     pub(super) stack_pointer: usize,
     /// What the stack pointer lacks of the address that it stands for.
     pub(super) stack_bias: u64,
     /// At a call, before any return address is pushed.
     pub(super) stack_align: u64,
-    /// The register with the return address, and how far before it that points. Otherwise it is on the stack.
-    pub(super) link: Option<(usize, u64)>,
+    /// `None` if the return address is on the stack.
+    pub(super) link: Option<Link>,
     /// Holds a stub's number when the driver is entered.
     pub(super) stub_number: usize,
     /// General registers that a function must keep, besides the stack pointer.
@@ -114,11 +133,16 @@ impl Arch {
     }
 
     pub(super) fn vector_offset(&self, register: usize) -> usize {
-        VECTORS_START + register * self.vectors.2
+        VECTORS_START + register * self.vectors.bytes
     }
 
     pub(super) fn context_bytes(&self) -> usize {
-        self.vector_offset(self.vectors.1)
+        self.vector_offset(self.vectors.count)
+    }
+
+    /// What a call takes off the stack pointer.
+    pub(super) fn pushed_bytes(&self) -> u64 {
+        if self.link.is_none() { self.word as u64 } else { 0 }
     }
 
     /// `bytes` is at most 8 long.
@@ -149,7 +173,7 @@ impl Arch {
         let others = self
             .saved_vectors
             .clone()
-            .map(|index| (format!("{}{index}", self.vectors.0), self.vector_offset(index), 8));
+            .map(|index| (format!("{}{index}", self.vectors.prefix), self.vector_offset(index), 8));
         general.chain(others).map(|(name, start, len)| (name, start..start + len))
     }
 
@@ -161,7 +185,7 @@ impl Arch {
 
     /// A line for each other register, from its number and its place in the context.
     fn each_vector(&self, line: impl Fn(usize, usize) -> String) -> String {
-        (0..self.vectors.1).map(|index| line(index, self.vector_offset(index)) + "\n").collect()
+        (0..self.vectors.count).map(|index| line(index, self.vector_offset(index)) + "\n").collect()
     }
 }
 
@@ -175,51 +199,12 @@ fn numbered(prefix: &str, count: usize) -> Vec<String> {
     (0..count).map(|index| format!("{prefix}{index}")).collect()
 }
 
-/// What one function is compiled for.
-pub(super) struct Features {
-    cpu: String,
-    /// Each name, and whether it is switched on.
-    switches: Vec<(String, bool)>,
-    /// The function's `min-legal-vector-width`.
-    vector_width_hint: Option<u32>,
-    is_musl: bool,
-}
-
-impl Features {
-    /// llc puts its `-mattr` after the function's own features, but uses its `-mcpu` only where the function has none.
-    pub(super) fn new(target: &Target, function: &AttrSet) -> Features {
-        let own = function.string("target-features").unwrap_or_default().split(',');
-        let soft_float = (function.string("use-soft-float") == Some("true")).then_some("soft-float");
-        let switches = own
-            .chain(target.features.iter().map(String::as_str))
-            .chain(soft_float)
-            .filter(|feature| !feature.is_empty());
-        Features {
-            cpu: function.string("target-cpu").unwrap_or(&target.cpu).into(),
-            switches: switches
-                .map(|feature| (feature.trim_start_matches(['+', '-']).into(), !feature.starts_with('-')))
-                .collect(),
-            vector_width_hint: function.string("min-legal-vector-width").and_then(|width| width.parse().ok()),
-            is_musl: target.triple.ends_with("musl"),
-        }
-    }
-
-    /// What the last switch of this name says.
-    fn switch(&self, name: &str) -> Option<bool> {
-        self.switches.iter().rev().find(|(own, _)| own == name).map(|&(_, on)| on)
-    }
-
-    fn enabled(&self) -> impl Iterator<Item = &str> {
-        self.switches.iter().filter(|(_, on)| *on).map(|(name, _)| name.as_str())
-    }
-
-    /// Refuses the features that change where floating-point values are passed.
-    fn require_hard_float(&self, needed: &[&str]) -> Result<(), Skip> {
-        let lacks = needed.iter().any(|&name| self.switch(name) == Some(false));
-        if lacks || self.switch("soft-float") == Some(true) {
-            Err(Skip::new("a calling convention without floating-point registers"))
-        } else {
-            Ok(())
-        }
+/// Refuses the features that change where floating-point values are passed.
+fn require_hard_float(features: &Features, needed: &[&str]) -> Result<(), Skip> {
+    let lacks = needed.iter().any(|&name| features.switch(name) == Some(false));
+    if lacks || features.switch("soft-float") == Some(true) {
+        Err(Skip::new("a calling convention without floating-point registers"))
+    } else {
+        Ok(())
     }
 }

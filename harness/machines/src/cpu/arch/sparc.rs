@@ -1,6 +1,6 @@
 //! SPARC V8 and V9. The driver stays in whichever register window it is entered in.
 
-use super::{Arch, Features, Syscalls, Tool, numbered, qemu};
+use super::{Arch, Bank, Features, Link, Syscalls, Tool, numbered, qemu};
 use crate::Skip;
 use crate::cpu::abi::{Convention, HiddenPointer, Registers, Variadic, Wide};
 
@@ -18,17 +18,18 @@ pub(super) fn v9() -> Arch {
         linker: linker(&["-m", "elf64_sparc"]),
         emulator: qemu(&["qemu-sparc64"], &[]),
         emulates_avx512: false,
+        passes_x87_values: false,
         repair,
         syscalls: Syscalls { read: 3, write: 4, mmap: 71, munmap: 73, setitimer: 83, mmap_is_indirect: false },
         page: 1 << 13,
         big_endian: true,
         word: 8,
         registers: ["%g", "%o", "%l", "%i"].iter().flat_map(|prefix| numbered(prefix, 8)).collect(),
-        vectors: ("%d", 16, 8),
+        vectors: Bank { prefix: "%d", count: 16, bytes: 8 },
         stack_pointer: 14,
         stack_bias: 2047,
         stack_align: 16,
-        link: Some((15, 8)),
+        link: Some(Link { register: 15, distance: 8 }),
         stub_number: 1,
         saved: (16..32).collect(),
         saved_vectors: 0..0,
@@ -137,7 +138,7 @@ fn v8_convention(features: &Features) -> Result<Convention, Skip> {
 }
 
 fn v9_convention(features: &Features) -> Result<Convention, Skip> {
-    features.require_hard_float(&[])?;
+    super::require_hard_float(features, &[])?;
     let registers =
         Registers { general: OUTS, float: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], ..Registers::NONE };
     Ok(Convention {

@@ -1,6 +1,6 @@
 //! SystemZ, ELF.
 
-use super::{Arch, Features, LLD, Syscalls, numbered, qemu};
+use super::{Arch, Bank, Features, LLD, Link, Syscalls, numbered, qemu};
 use crate::Skip;
 use crate::cpu::abi::{Convention, Registers, Variadic, Vectors, Wide};
 
@@ -10,17 +10,18 @@ pub(super) fn arch() -> Arch {
         linker: LLD,
         emulator: qemu(&["qemu-s390x"], &["-cpu", "max"]),
         emulates_avx512: false,
+        passes_x87_values: false,
         repair,
         syscalls: Syscalls { read: 3, write: 4, mmap: 90, munmap: 91, setitimer: 104, mmap_is_indirect: true },
         page: 1 << 12,
         big_endian: true,
         word: 8,
         registers: numbered("%r", 16),
-        vectors: ("%f", 32, 16),
+        vectors: Bank { prefix: "%f", count: 32, bytes: 16 },
         stack_pointer: 15,
         stack_bias: 0,
         stack_align: 8,
-        link: Some((14, 0)),
+        link: Some(Link { register: 14, distance: 0 }),
         stub_number: 0,
         saved: (6..14).collect(),
         saved_vectors: 8..16,
@@ -90,7 +91,7 @@ fn generation(features: &Features) -> u32 {
 }
 
 fn convention(features: &Features) -> Result<Convention, Skip> {
-    features.require_hard_float(&[])?;
+    super::require_hard_float(features, &[])?;
     let has_vectors = features.switch("vector").unwrap_or(generation(features) >= 13);
     let registers =
         Registers { general: &[2, 3, 4, 5, 6], float: &[0, 2, 4, 6], vector: &[24, 26, 28, 30, 25, 27, 29, 31] };

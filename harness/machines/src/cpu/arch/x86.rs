@@ -1,6 +1,6 @@
 //! x86-64, System V.
 
-use super::{Arch, Features, LLD, Syscalls, qemu};
+use super::{Arch, Bank, Features, LLD, Syscalls, qemu};
 use crate::Skip;
 use crate::cpu::abi::{Convention, Registers, Variadic, Vectors, Wide};
 use crate::cpu::avx512::Emulator;
@@ -20,12 +20,11 @@ const IMPLY_AVX: [&str; 6] = ["fma", "fma4", "f16c", "xop", "vaes", "vpclmulqdq"
 #[cfg(target_arch = "x86_64")]
 fn runner_has(feature: &str) -> bool {
     macro_rules! detect {
-        ($($name:tt)*) => { match feature { $($name => is_x86_feature_detected!($name),)* _ => matches!(feature, "cmov" | "cx16") } };
+        ($($name:tt)*) => { match feature { $($name => is_x86_feature_detected!($name),)* _ => matches!(feature, "bmi" | "cmov" | "cx16") } };
     }
     is_native()
         && detect!("sse" "sse2" "sse3" "ssse3" "sse4.1" "sse4.2" "sse4a" "avx" "avx2" "fma" "f16c" "bmi2" "lzcnt" "popcnt" "movbe"
             "avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512cd" "avx512vpopcntdq" "avx512vbmi" "avx512vbmi2" "avx512bitalg" "gfni")
-        || feature == "bmi"
 }
 
 #[cfg(not(target_arch = "x86_64"))]
@@ -49,13 +48,18 @@ pub(super) fn arch(features: &Features, assembly: &str) -> Arch {
         linker: LLD,
         emulator: qemu(&["qemu-x86_64"], &["-cpu", "max"]).filter(|_| !is_native()),
         emulates_avx512,
+        passes_x87_values: assembly.contains("fstpt"),
         repair: |_| None,
         syscalls: Syscalls { read: 0, write: 1, mmap: 9, munmap: 11, setitimer: 38, mmap_is_indirect: false },
         page: 1 << 12,
         big_endian: false,
         word: 8,
         registers: REGISTERS.iter().map(|name| format!("%{name}")).collect(),
-        vectors: if emulates_avx512 || runner_has("avx512f") { ("%zmm", 32, 64) } else { ("%ymm", 16, 32) },
+        vectors: if emulates_avx512 || runner_has("avx512f") {
+            Bank { prefix: "%zmm", count: 32, bytes: 64 }
+        } else {
+            Bank { prefix: "%ymm", count: 16, bytes: 32 }
+        },
         stack_pointer: 4,
         stack_bias: 0,
         stack_align: 16,
@@ -138,7 +142,7 @@ fn widest_vector(features: &Features) -> u32 {
 }
 
 fn convention(features: &Features) -> Result<Convention, Skip> {
-    features.require_hard_float(&["sse", "sse2"])?;
+    super::require_hard_float(features, &["sse", "sse2"])?;
     let widest = widest_vector(features);
     // Whether such a function uses the widest registers depends on how the compiler tunes for the CPU.
     let is_tuned = widest == 64 && features.vector_width_hint.is_some_and(|width| width <= 256);

@@ -17,7 +17,8 @@ use std::fmt::Write;
 use self::state::State;
 use self::syntax::{Instruction, Operand};
 use super::arch::Arch;
-use super::memory::{Memory, Stop};
+use super::memory::Memory;
+use super::stop::Stop;
 use crate::Skip;
 
 /// The stub number of the first run of instructions.

@@ -7,7 +7,8 @@ use litdiff_oracle::contract::Fault;
 use super::syntax::{Instruction, Operand};
 use super::{ADDRESS, FLAGS, MASKS, SAVED_R11, ones};
 use crate::cpu::arch::Arch;
-use crate::cpu::memory::{Memory, Stop};
+use crate::cpu::memory::Memory;
+use crate::cpu::stop::Stop;
 
 pub(super) struct State<'s> {
     instruction: &'s Instruction,

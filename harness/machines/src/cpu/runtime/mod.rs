@@ -1,14 +1,18 @@
 //! The functions that compilers call on their own account, computed on this side.
 
+mod atomics;
 mod float;
+mod formats;
 mod integer;
-mod storage;
+mod libm;
+mod strings;
 
 use litdiff_ir::{Attr, AttrSet, Attribute, CallingConv, FloatType, Int, TypeId};
 use litdiff_oracle::contract::{Kind, Leaf, LeafType, Signature, Slot};
 
 use super::arch::Arch;
-use super::memory::{Memory, Stop};
+use super::memory::Memory;
+use super::stop::Stop;
 
 /// The type of an argument or result.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,8 +33,16 @@ struct Function {
 }
 
 impl Function {
+    fn new(
+        result: Scalar,
+        params: &[Scalar],
+        body: impl Fn(&[u128], &mut Memory<'_>) -> Result<u128, Stop> + 'static,
+    ) -> Option<Function> {
+        Some(Function { result, params: params.into(), body: Box::new(body) })
+    }
+
     fn pure(result: Scalar, params: &[Scalar], body: impl Fn(&[u128]) -> u128 + 'static) -> Option<Function> {
-        Some(Function { result, params: params.into(), body: Box::new(move |args, _| Ok(body(args))) })
+        Function::new(result, params, move |args, _| Ok(body(args)))
     }
 }
 
@@ -42,8 +54,11 @@ pub(super) struct Helper {
 /// Without `has_half`, 16-bit floats travel as integers.
 pub(super) fn find(name: &str, arch: &Arch, has_half: bool) -> Option<Helper> {
     let name = name.strip_prefix("__hexagon_").map_or(name.into(), |rest| format!("__{rest}"));
-    let Function { result, params, body } =
-        integer::find(&name).or_else(|| float::find(&name, arch)).or_else(|| storage::find(&name, arch))?;
+    let Function { result, params, body } = integer::find(&name)
+        .or_else(|| float::find(&name))
+        .or_else(|| libm::find(name.strip_prefix("__").unwrap_or(&name), arch))
+        .or_else(|| strings::find(&name, arch))
+        .or_else(|| atomics::find(&name, arch))?;
     let slot = |scalar| {
         let (kind, lane_bits, extension) = match scalar {
             Scalar::Void => return Slot { ty: TypeId::VOID, leaves: Vec::new(), attrs: AttrSet::default() },

@@ -5,7 +5,6 @@ use litdiff_oracle::contract::{Fault, Kind, Leaf, LeafType, Signature, Slot};
 
 use super::bits::word;
 use crate::Skip;
-use crate::gcn::garbage::Garbage;
 use crate::gcn::isa::{Format, SGPRS};
 use crate::gcn::processor::Generation;
 
@@ -57,20 +56,20 @@ pub(super) fn extend(word: u32, bits: u32, attributes: &AttrSet, filler: u32) ->
     word & u32::MAX >> unused | upper & !(u32::MAX >> unused)
 }
 
-pub(super) fn encode(slot: &Slot, leaves: &[Leaf], generation: Generation, garbage: &mut Garbage) -> Vec<u32> {
+pub(super) fn encode(slot: &Slot, leaves: &[Leaf], generation: Generation, garbage: &mut fastrand::Rng) -> Vec<u32> {
     let mut dwords = Vec::new();
     for (ty, lanes) in slot.leaves.iter().zip(leaves) {
         match Packing::new(ty, generation) {
             Packing::Words(count) => {
                 for lane in lanes {
                     dwords.extend((0..count - 1).map(|index| word(lane, index)));
-                    dwords.push(extend(word(lane, count - 1), ty.lane_bits, &slot.attrs, garbage.word()));
+                    dwords.push(extend(word(lane, count - 1), ty.lane_bits, &slot.attrs, garbage.u32(..)));
                 }
             }
             Packing::Pairs => dwords.extend(
                 lanes
                     .chunks(2)
-                    .map(|pair| word(&pair[0], 0) | pair.get(1).map_or(garbage.word(), |high| word(high, 0)) << 16),
+                    .map(|pair| word(&pair[0], 0) | pair.get(1).map_or(garbage.u32(..), |high| word(high, 0)) << 16),
             ),
             Packing::Promoted(FloatType::Half) => dwords.extend(
                 lanes.iter().map(|lane| Format::Single.narrow(Format::Half.widen(word(lane, 0).into())) as u32),

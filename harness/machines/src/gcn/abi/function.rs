@@ -7,14 +7,13 @@ use super::bits;
 use super::convention::{Location, Passing, Plan, check_extension, decode, encode, preserves_sgpr, preserves_vgpr};
 use crate::Skip;
 use crate::gcn::counters::Queue;
-use crate::gcn::garbage::Garbage;
 use crate::gcn::isa::{Mode, Registers, SGPRS, check_loaded};
 use crate::gcn::layout::*;
 use crate::gcn::memory::{Memory, Place};
 use crate::gcn::processor::Processor;
 use crate::gcn::wave::Wave;
 
-pub(super) const RETURN_ADDRESS: Registers = Registers::scalars(30, 2);
+pub(super) const RETURN_ADDRESS: Registers = Registers::new(30, 2);
 const STACK_POINTER: usize = 32;
 const ITEM_ID: usize = 31;
 /// Memory for a result that is too large for registers. It is above any frame that a test is likely to have.
@@ -22,14 +21,14 @@ const RESULT: u32 = STACK_END as u32 - 0x4000;
 
 /// Each implicit input's registers, and the attribute that frees them for `inreg` arguments.
 const IMPLICIT: [(&str, Registers); 8] = [
-    ("amdgpu-no-dispatch-ptr", Registers::scalars(4, 2)),
-    ("amdgpu-no-queue-ptr", Registers::scalars(6, 2)),
-    ("amdgpu-no-implicitarg-ptr", Registers::scalars(8, 2)),
-    ("amdgpu-no-dispatch-id", Registers::scalars(10, 2)),
-    ("amdgpu-no-workgroup-id-x", Registers::scalars(12, 1)),
-    ("amdgpu-no-workgroup-id-y", Registers::scalars(13, 1)),
-    ("amdgpu-no-workgroup-id-z", Registers::scalars(14, 1)),
-    ("amdgpu-no-lds-kernel-id", Registers::scalars(15, 1)),
+    ("amdgpu-no-dispatch-ptr", Registers::new(4, 2)),
+    ("amdgpu-no-queue-ptr", Registers::new(6, 2)),
+    ("amdgpu-no-implicitarg-ptr", Registers::new(8, 2)),
+    ("amdgpu-no-dispatch-id", Registers::new(10, 2)),
+    ("amdgpu-no-workgroup-id-x", Registers::new(12, 1)),
+    ("amdgpu-no-workgroup-id-y", Registers::new(13, 1)),
+    ("amdgpu-no-workgroup-id-z", Registers::new(14, 1)),
+    ("amdgpu-no-lds-kernel-id", Registers::new(15, 1)),
 ];
 
 /// The caller of the function under test.
@@ -92,7 +91,7 @@ impl<'a> Caller<'a> {
         wave: &mut Wave,
         trial: &Trial,
         memory: &mut Memory<'_>,
-        garbage: &mut Garbage,
+        garbage: &mut fastrand::Rng,
     ) -> Saved {
         let [x, y, z] = trial.launch.group.map(u64::from);
         for ((_, registers), value) in
@@ -135,7 +134,7 @@ impl<'a> Caller<'a> {
         lane: usize,
         trial: &Trial,
         memory: &mut Memory<'_>,
-        garbage: &mut Garbage,
+        garbage: &mut fastrand::Rng,
     ) {
         let item = wave.item(lane);
         let stack = |offset| Place::private(item, STACK_START as u32 + offset);

@@ -7,7 +7,6 @@ use super::bits;
 use super::convention::extend;
 use crate::Skip;
 use crate::gcn::asm::{Descriptor, UserInput};
-use crate::gcn::garbage::Garbage;
 use crate::gcn::layout::*;
 use crate::gcn::memory::{Memory, Place};
 use crate::gcn::processor::Processor;
@@ -54,7 +53,7 @@ impl Arguments {
         KERNEL_ARGUMENTS + self.end as u64
     }
 
-    pub(in crate::gcn) fn write(&self, trial: &Trial, memory: &mut Memory<'_>, garbage: &mut Garbage) {
+    pub(in crate::gcn) fn write(&self, trial: &Trial, memory: &mut Memory<'_>, garbage: &mut fastrand::Rng) {
         let mut segment = vec![0; self.end];
         garbage.fill(&mut segment);
         if !self.processor.hsa {
@@ -69,7 +68,7 @@ impl Arguments {
             if slot.attrs.has(Attr::ByRef) {
                 memory.get(Place::global(leaves[0][0].to_u64().unwrap_or(0)), bytes);
             } else if let Some(bits) = dword_argument(slot, self.processor) {
-                let dword = extend(bits::word(&leaves[0][0], 0), bits, &slot.attrs, garbage.word());
+                let dword = extend(bits::word(&leaves[0][0], 0), bits, &slot.attrs, garbage.u32(..));
                 bytes.copy_from_slice(&dword.to_le_bytes());
             } else {
                 bits::write(bytes, &slot.leaves, leaves);

@@ -9,7 +9,6 @@ use super::function::{RETURN_ADDRESS, stack_pointer};
 use crate::Skip;
 use crate::gcn::Stop;
 use crate::gcn::counters::Wait;
-use crate::gcn::garbage::Garbage;
 use crate::gcn::isa::Registers;
 use crate::gcn::memory::{Memory, Place};
 use crate::gcn::processor::Processor;
@@ -20,7 +19,7 @@ pub(in crate::gcn) struct Stubs<'a> {
     pub(in crate::gcn) module: &'a Module,
     pub(in crate::gcn) layouts: &'a Layouts,
     pub(in crate::gcn) processor: Processor,
-    pub(in crate::gcn) garbage: Garbage,
+    pub(in crate::gcn) garbage: fastrand::Rng,
     /// The calls that each item has made so far.
     pub(in crate::gcn) outputs: Vec<ItemOutput>,
 }
@@ -54,9 +53,9 @@ impl Stubs<'_> {
         }
         wave.pc = wave.get(RETURN_ADDRESS, 0);
         for number in (4..RETURN_ADDRESS.first()).chain(Registers::VCC.range()) {
-            wave.sgprs[number] = self.garbage.word();
+            wave.sgprs[number] = self.garbage.u32(..);
         }
-        wave.scc = self.garbage.word() & 1 != 0;
+        wave.scc = self.garbage.bool();
         Ok(())
     }
 
@@ -106,7 +105,7 @@ impl Stubs<'_> {
             memory.store(Place::private(wave.item(lane), wave.vgprs[0][lane]), &object)?;
         }
         for (number, vgpr) in wave.vgprs.iter_mut().enumerate().filter(|&(number, _)| !preserves_vgpr(number)) {
-            vgpr[lane] = dwords.get(number).copied().unwrap_or_else(|| self.garbage.word());
+            vgpr[lane] = dwords.get(number).copied().unwrap_or_else(|| self.garbage.u32(..));
         }
         Ok(())
     }

@@ -7,8 +7,8 @@ use crate::Skip;
 use crate::gcn::layout::{CODE, DATA, INSTRUCTION_BYTES, LINKED_LDS};
 
 const MAX_DATA: usize = 256 << 20;
-/// Room for an LDS variable whose size is set at the launch.
-const DYNAMIC_LDS: u64 = 0x1_0000;
+/// The room for each LDS variable that the linker places. Its size may be set only at the launch.
+const LINKED_LDS_STRIDE: u64 = 0x1_0000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Definition<'a> {
@@ -118,7 +118,7 @@ impl<'a> Listing<'a> {
             }
             (".amdgpu_lds", _) => {
                 self.symbols.insert(name, Definition::Address(LINKED_LDS + self.linked_lds));
-                self.linked_lds += u64::from(numbers.next()??).max(1).next_multiple_of(DYNAMIC_LDS);
+                self.linked_lds += u64::from(numbers.next()??).max(1).next_multiple_of(LINKED_LDS_STRIDE);
             }
             (".long", Section::Config) => self.config.push(operands),
             (_, Section::Data) => self.data_directive(directive, operands)?,

@@ -159,7 +159,7 @@ impl Access {
         let words = element.words();
         let data = (0..operands).map(|index| {
             let all = syntax.registers(data_at).filter(|all| all.count() == words * operands)?;
-            Some(Registers::scalars(all.first() + words * index, words))
+            Some(Registers::new(all.first() + words * index, words))
         });
         Some(Self {
             action,
@@ -210,7 +210,7 @@ impl Access {
         }
         queues.into_iter().flatten().for_each(|queue| wave.counters.issue(queue, self.destination));
         if processor.generation == Generation::SouthernIslands && self.queue == Queue::Vector && !self.data.is_empty() {
-            let data = Registers::scalars(self.data[0].first(), self.element.words() * self.data.len());
+            let data = Registers::new(self.data[0].first(), self.element.words() * self.data.len());
             wave.counters.issue(Queue::StoreData, Some(data));
         }
         Ok(())

@@ -85,6 +85,6 @@ fn indexed(wave: &Wave, base: Registers) -> Result<Option<Registers>, Fault> {
     if first < file.start || first + base.count() > file.end {
         return Ok(None);
     }
-    let registers = Registers::scalars(first, base.count());
+    let registers = Registers::new(first, base.count());
     check_loaded(wave, registers, None).map(|()| Some(registers))
 }

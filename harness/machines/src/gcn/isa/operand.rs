@@ -16,8 +16,8 @@ const NAMED: [(&str, Registers); 5] = [
     ("vcc", Registers::VCC),
     ("exec", Registers::EXEC),
     ("m0", Registers::M0),
-    ("flat_scratch", Registers::scalars(108, 2)),
-    ("xnack_mask", Registers::scalars(110, 2)),
+    ("flat_scratch", Registers::new(108, 2)),
+    ("xnack_mask", Registers::new(110, 2)),
 ];
 
 /// Consecutive registers.
@@ -28,17 +28,17 @@ pub(in crate::gcn) struct Registers {
 }
 
 impl Registers {
-    pub(in crate::gcn) const VCC: Self = Self::scalars(106, 2);
-    pub(in crate::gcn) const M0: Self = Self::scalars(124, 1);
-    pub(in crate::gcn) const EXEC: Self = Self::scalars(126, 2);
-    pub(in crate::gcn) const ALL: Self = Self::scalars(0, REGISTERS);
+    pub(in crate::gcn) const VCC: Self = Self::new(106, 2);
+    pub(in crate::gcn) const M0: Self = Self::new(124, 1);
+    pub(in crate::gcn) const EXEC: Self = Self::new(126, 2);
+    pub(in crate::gcn) const ALL: Self = Self::new(0, REGISTERS);
 
-    pub(in crate::gcn) const fn scalars(first: usize, count: usize) -> Self {
+    pub(in crate::gcn) const fn new(first: usize, count: usize) -> Self {
         Self { first: first as u16, count: count as u16 }
     }
 
     pub(in crate::gcn) fn single(register: usize) -> Self {
-        Self::scalars(register, 1)
+        Self::new(register, 1)
     }
 
     pub(in crate::gcn) fn first(self) -> usize {
@@ -79,7 +79,7 @@ impl Registers {
         let numbers = numbers.trim_matches(['[', ']']);
         let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
         let (first, last): (usize, usize) = (first.parse().ok()?, last.parse().ok()?);
-        (first <= last && last < limit).then(|| Self::scalars(base + first, last - first + 1))
+        (first <= last && last < limit).then(|| Self::new(base + first, last - first + 1))
     }
 }
 

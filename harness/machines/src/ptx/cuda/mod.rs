@@ -5,7 +5,7 @@ mod driver;
 
 use std::sync::Arc;
 
-use litdiff_ir::{Attr, GlobalId, Int};
+use litdiff_ir::{Attr, GlobalId};
 use litdiff_oracle::contract::{
     self, Fault, ItemOutput, Launch, Leaf, LeafType, Observation, Outcome, Setup, Space, Symbol, Trial,
 };
@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 
 use self::driver::Driver;
 use super::syntax::{self, Function, Slot};
-use super::{Halt, Simulator, abi};
+use super::{Simulator, abi};
+use crate::simulation::{Stop, run_each};
 use crate::{Program, Skip};
 
 /// The first part holds the records of calls, and the rest the oracle's buffers.
@@ -45,7 +46,7 @@ impl<'a> Gpu<'a> {
         Ok(Gpu { simulator, driver, symbols })
     }
 
-    fn trial(&self, trial: &Trial) -> Result<Observation, Halt> {
+    fn trial(&self, trial: &Trial) -> Result<Observation, Stop> {
         let (function, driver) = (self.simulator.function(trial.function)?, &self.driver);
         if trial.regions.iter().any(|region| region.memory != syntax::Space::Global as u32)
             || trial.items.iter().any(|item| !item.calls.is_empty())
@@ -109,13 +110,7 @@ impl Program for Gpu<'_> {
 
     /// After a crash the driver refuses all further calls, so what follows is skipped.
     fn run(&self, trials: &[Trial]) -> Vec<Outcome> {
-        let run = |trial| match self.trial(trial) {
-            Ok(observation) => Outcome::Finished(observation),
-            Err(Halt::Fault(fault)) => Outcome::Fault(fault),
-            Err(Halt::Skip(skip)) => Outcome::Skipped(skip),
-            Err(Halt::Unknown) => Outcome::Skipped(Skip::new("the parameters cannot be read")),
-        };
-        trials.iter().map(run).collect()
+        run_each(trials, |trial| self.trial(trial))
     }
 }
 
@@ -124,7 +119,7 @@ fn range(slot: Slot) -> std::ops::Range<usize> {
 }
 
 /// One thread's parameters, with garbage between them.
-fn record(function: &Function<'_>, trial: &Trial, args: &[Vec<Leaf>]) -> Result<Vec<u8>, Halt> {
+fn record(function: &Function<'_>, trial: &Trial, args: &[Vec<Leaf>]) -> Result<Vec<u8>, Stop> {
     let signature = &trial.signature;
     let is_odd = |leaf: &LeafType| abi::has_odd_lanes(leaf) && leaf.lane_bits != 1;
     if signature
@@ -142,12 +137,7 @@ fn record(function: &Function<'_>, trial: &Trial, args: &[Vec<Leaf>]) -> Result<
         for ((offset, leaf), lane) in abi::lanes(value).zip(leaves.iter().flatten()) {
             let bytes: Vec<u8> = match abi::extension(value, slot) {
                 Some(signed) => abi::extended(lane, signed).to_le_bytes().into(),
-                None => lane
-                    .words()
-                    .iter()
-                    .flat_map(|word| word.to_le_bytes())
-                    .take(leaf.lane_bits.div_ceil(8) as usize)
-                    .collect(),
+                None => abi::to_bytes(lane, leaf),
             };
             record[range(slot)].iter_mut().skip(offset as usize).zip(bytes).for_each(|(place, byte)| *place = byte);
         }
@@ -156,12 +146,7 @@ fn record(function: &Function<'_>, trial: &Trial, args: &[Vec<Leaf>]) -> Result<
 }
 
 fn unpack(value: &contract::Slot, bytes: &[u8]) -> Vec<Leaf> {
-    let mut lanes = abi::lanes(value).map(|(offset, leaf)| {
-        let words = bytes.get(offset as usize..).unwrap_or_default().chunks(8);
-        Int::from_words(
-            leaf.lane_bits,
-            words.map(|word| word.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))),
-        )
-    });
+    let lane = |(offset, leaf)| abi::from_bytes(bytes.get(offset as usize..).unwrap_or_default(), leaf);
+    let mut lanes = abi::lanes(value).map(lane);
     value.leaves.iter().map(|leaf| lanes.by_ref().take(leaf.lanes as usize).collect()).collect()
 }

@@ -1,60 +1,19 @@
-//! Functions on memory: those of `string.h`, and atomic operations, which have only one thread to mind here.
+//! Atomic operations, which have only one thread to mind here.
 
-use super::Scalar::{self, Signed, Unsigned, Void};
+use super::Scalar::{self, Unsigned, Void};
+use super::strings::transfer;
 use super::{Function, signed};
 use crate::cpu::arch::Arch;
-use crate::cpu::memory::{Memory, Stop};
-
-/// The longest string that is looked at.
-const MAX_STRING: u64 = 1 << 16;
-
-fn function(
-    result: Scalar,
-    params: &[Scalar],
-    body: impl Fn(&[u128], &mut Memory<'_>) -> Result<u128, Stop> + 'static,
-) -> Option<Function> {
-    Some(Function { result, params: params.into(), body: Box::new(body) })
-}
+use crate::cpu::memory::Memory;
+use crate::cpu::stop::Stop;
 
 pub(super) fn find(name: &str, arch: &Arch) -> Option<Function> {
     let word = Unsigned(8 * arch.word as u32);
-    let copy = |returns_end: bool| {
-        function(word, &[word; 3], move |x, memory| {
-            transfer(memory, x[0], x[1], x[2]).map(|()| if returns_end { x[0] + x[2] } else { x[0] })
-        })
-    };
     match name {
-        "memcpy" | "memmove" | "__memcpy_likely_aligned_min32bytes_mult8bytes" => copy(false),
-        "mempcpy" => copy(true),
-        "memset" => function(word, &[word, Signed(32), word], |x, memory| fill(memory, x[0], x[1], x[2])),
-        "bzero" => function(Void, &[word; 2], |x, memory| fill(memory, x[0], 0, x[1])),
-        "memcmp" | "bcmp" => function(Signed(32), &[word; 3], |x, memory| {
-            Ok(memory.read(x[0] as u64, x[2] as usize)?.cmp(&memory.read(x[1] as u64, x[2] as usize)?) as i128 as u128)
-        }),
-        "strlen" => function(word, &[word], |x, memory| Ok(string(memory, x[0])?.len() as u128)),
-        "strcmp" => function(Signed(32), &[word; 2], |x, memory| {
-            Ok(string(memory, x[0])?.cmp(&string(memory, x[1])?) as i128 as u128)
-        }),
-        "__atomic_load" => function(Void, &[word; 3], |x, memory| transfer(memory, x[2], x[1], x[0]).map(|()| 0)),
-        "__atomic_store" => function(Void, &[word; 3], |x, memory| transfer(memory, x[1], x[2], x[0]).map(|()| 0)),
+        "__atomic_load" => Function::new(Void, &[word; 3], |x, memory| transfer(memory, x[2], x[1], x[0]).map(|()| 0)),
+        "__atomic_store" => Function::new(Void, &[word; 3], |x, memory| transfer(memory, x[1], x[2], x[0]).map(|()| 0)),
         _ => atomic(name, word, arch.big_endian).or_else(|| outlined_atomic(name, word)),
     }
-}
-
-fn transfer(memory: &mut Memory<'_>, to: u128, from: u128, count: u128) -> Result<(), Stop> {
-    let bytes = memory.read(from as u64, count as usize)?;
-    memory.write(to as u64, &bytes)
-}
-
-fn fill(memory: &mut Memory<'_>, address: u128, byte: u128, count: u128) -> Result<u128, Stop> {
-    // One byte too many is enough for the write to be refused.
-    let count = (count as u64).min(memory.accessible(address as u64, true) + 1);
-    memory.write(address as u64, &vec![byte as u8; count as usize]).map(|()| address)
-}
-
-fn string(memory: &mut Memory<'_>, address: u128) -> Result<Vec<u8>, Stop> {
-    let bytes = memory.read(address as u64, memory.accessible(address as u64, false).clamp(1, MAX_STRING) as usize)?;
-    Ok(bytes.into_iter().take_while(|&byte| byte != 0).collect())
 }
 
 /// An integer in the child's memory.
@@ -85,12 +44,12 @@ fn atomic(name: &str, pointer: Scalar, big_endian: bool) -> Option<Function> {
     let cell = Cell { bytes: size.parse().ok().filter(|bytes| (1..=16).contains(bytes))?, big_endian };
     let (bits, value) = (8 * cell.bytes as u32, Unsigned(8 * cell.bytes as u32));
     let update: fn(u128, u128, u32) -> u128 = match operation.trim_start_matches("fetch_").trim_start_matches("and_") {
-        "load" => return function(value, &[pointer], move |x, memory| cell.load(memory, x[0])),
+        "load" => return Function::new(value, &[pointer], move |x, memory| cell.load(memory, x[0])),
         "store" => {
-            return function(Void, &[pointer, value], move |x, memory| cell.store(memory, x[0], x[1]).map(|()| 0));
+            return Function::new(Void, &[pointer, value], move |x, memory| cell.store(memory, x[0], x[1]).map(|()| 0));
         }
         "compare_exchange" => {
-            return function(Unsigned(1), &[pointer, pointer, value], move |x, memory| {
+            return Function::new(Unsigned(1), &[pointer, pointer, value], move |x, memory| {
                 let old = cell.load(memory, x[0])?;
                 let is_expected = old == cell.load(memory, x[1])?;
                 if is_expected { cell.store(memory, x[0], x[2]) } else { cell.store(memory, x[1], old) }
@@ -98,7 +57,7 @@ fn atomic(name: &str, pointer: Scalar, big_endian: bool) -> Option<Function> {
             });
         }
         "val_compare_and_swap" => {
-            return function(value, &[pointer, value, value], move |x, memory| {
+            return Function::new(value, &[pointer, value, value], move |x, memory| {
                 let old = cell.load(memory, x[0])?;
                 cell.store(memory, x[0], if old == x[1] { x[2] } else { old }).map(|()| old)
             });
@@ -116,7 +75,7 @@ fn atomic(name: &str, pointer: Scalar, big_endian: bool) -> Option<Function> {
         "max" => |old, new, bits| signed(old, bits).max(signed(new, bits)) as u128,
         _ => return None,
     };
-    function(value, &[pointer, value], move |x, memory| {
+    Function::new(value, &[pointer, value], move |x, memory| {
         let old = cell.load(memory, x[0])?;
         cell.store(memory, x[0], update(old, x[1], bits)).map(|()| old)
     })
@@ -138,7 +97,7 @@ fn outlined_atomic(name: &str, pointer: Scalar) -> Option<Function> {
         _ => return None,
     };
     let params: &[Scalar] = if operation == "cas" { &[value, value, pointer] } else { &[value, pointer] };
-    function(value, params, move |x, memory| {
+    Function::new(value, params, move |x, memory| {
         let address = x[x.len() - 1];
         let old = cell.load(memory, address)?;
         cell.store(memory, address, update(old, x)).map(|()| old)
