@@ -1,6 +1,7 @@
 //! The parser. It checks types and evaluates as it reads, because what a name means depends on what came before.
 
 mod expand;
+mod multiclasses;
 mod operators;
 mod ranges;
 mod records;
