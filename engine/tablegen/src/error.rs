@@ -31,7 +31,7 @@ impl Error {
 
 fn report(f: &mut fmt::Formatter<'_>, location: &Location, severity: &str, message: &str) -> fmt::Result {
     write!(f, "{location}: {severity}: {message}")?;
-    match location.text.get(..location.column - 1) {
+    match location.text.get(..location.column.saturating_sub(1)) {
         Some(before) if location.text.len() <= 1000 => {
             let indent: String = before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
             write!(f, "\n{}\n{indent}^", location.text)

@@ -199,3 +199,18 @@ fn instructions_name_only_their_own_operands() {
     refused(r#"def BAD : I<(outs W:$d), (ins)> { let AsmString = "bad $e"; }"#, &["BAD has no operand $e"]);
     refused(r#"def BAD : I<(outs W:$d), (ins W:$a)> { let Constraints = "$a = $d"; }"#, &["the constraint '$a = $d'"]);
 }
+
+#[test]
+fn operands_and_classes_that_the_tables_cannot_hold_are_errors() {
+    refused(
+        "def loop : Operand<i32> { let Parts = (ops loop); } def BAD : I<(outs), (ins loop:$a)>;",
+        &["part of itself"],
+    );
+    refused(r#"def Z : RegisterClass<[i32], 4, [R0], ["z"]> { let Units = 0; }"#, &["at least one unit"]);
+    let printing = |number: u32| {
+        let inputs = r#"!dag(ins, !listsplat(W, 100), !foreach(i, !range(100), "a" # i))"#;
+        format!(r#"def WIDE : I<(outs), {inputs}> {{ let AsmString = "$a{number}"; }}"#)
+    };
+    assert!(tables(&printing(79)).unwrap().contains(r"\0\u{7f}0"));
+    refused(&printing(80), &["$a80", "too high a number"]);
+}

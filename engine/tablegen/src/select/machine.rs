@@ -1,11 +1,11 @@
 //! Writes a target's registers and instructions as the engine's tables.
 
+use std::collections::BTreeMap;
+
 use super::expr::Fields;
 use super::model::{Instruction, Model, Operand};
-use super::selector::Numbering;
-use super::{Result, operations, rust_list};
+use super::{Numbering, Result, operations, rust_list};
 use crate::{Record, Value};
-use std::collections::BTreeMap;
 
 /// The opcodes that the engine defines, in their order.
 const GENERIC_INSTRUCTIONS: [&str; 4] = ["COPY", "DEFINE", "MOVE", "CFI"];
@@ -148,6 +148,7 @@ fn class<'a>(model: &Model<'a>, def: Record<'a>, banks: &mut Numbering<'a>) -> R
         }
     }
     let unit_class = match def.optional_def("UnitClass") {
+        _ if count == 0 => return Err(def.error("a register class needs at least one unit")),
         None if count > 1 => return Err(def.error("a class of several units needs a UnitClass")),
         unit_class => unit_class.unwrap_or(def),
     };
@@ -196,7 +197,11 @@ fn instruction<'a>(model: &Model<'a>, instruction: &Instruction<'a>, methods: &m
     let asm = template(def.string("AsmString")?, |name| {
         let index = find(name)?;
         let method = Some(operands[index].print_method).filter(|method| !method.is_empty());
-        Ok([index, method.map_or(0, |method| methods.of(method) + 1)])
+        let (Some(index), Some(method)) = (digit(index), digit(method.map_or(0, |method| methods.of(method) + 1)))
+        else {
+            return Err(def.error(format!("the text of ${name} needs too high a number of an operand or print method")));
+        };
+        Ok([index, method])
     })?;
     Ok(format!(
         "InstrDesc {{ name: {:?}, asm: {asm:?}, operands: &[{}], defs: {}, uses: {}, latency: {}, {} }}",
@@ -209,8 +214,13 @@ fn instruction<'a>(model: &Model<'a>, instruction: &Instruction<'a>, methods: &m
     ))
 }
 
-/// Replaces each `$name` by a NUL and the two numbers that `placeholder` gives for it.
-fn template(mut rest: &str, mut placeholder: impl FnMut(&str) -> Result<[usize; 2]>) -> Result<String> {
+/// A number in a template. The printer reads it as one byte.
+fn digit(number: usize) -> Option<char> {
+    u8::try_from(usize::from(b'0') + number).ok().filter(u8::is_ascii).map(char::from)
+}
+
+/// Replaces each `$name` by a NUL and the two digits that `placeholder` gives for it.
+fn template(mut rest: &str, mut placeholder: impl FnMut(&str) -> Result<[char; 2]>) -> Result<String> {
     let mut out = String::new();
     while let Some((literal, after)) = rest.split_once('$') {
         out += literal;
@@ -221,7 +231,7 @@ fn template(mut rest: &str, mut placeholder: impl FnMut(&str) -> Result<[usize; 
             continue;
         }
         out.push('\0');
-        out.extend(placeholder(name)?.map(|number| char::from(b'0' + number as u8)));
+        out.extend(placeholder(name)?);
         rest = following;
     }
     Ok(out + rest)

@@ -59,6 +59,19 @@ fn write_output(name: &str, text: &str) -> Result<()> {
     std::fs::write(&path, text).map_err(|error| Error::new(format!("cannot write '{}': {error}", path.display())))
 }
 
+/// Gives equal texts one number.
+#[derive(Default)]
+struct Numbering<'a>(Vec<&'a str>);
+
+impl<'a> Numbering<'a> {
+    fn of(&mut self, text: &'a str) -> usize {
+        self.0.iter().position(|&known| known == text).unwrap_or_else(|| {
+            self.0.push(text);
+            self.0.len() - 1
+        })
+    }
+}
+
 /// A slice, one item on each line.
 fn rust_list(items: impl IntoIterator<Item = impl Display>) -> String {
     format!("&[\n{}]", items.into_iter().map(|item| format!("{item},\n")).collect::<String>())

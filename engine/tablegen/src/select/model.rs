@@ -126,14 +126,15 @@ impl<'a> Model<'a> {
     }
 
     fn instruction(&self, def: Record<'a>) -> Result<Instruction<'a>> {
-        let results = self.operands(def, &def.operand_list("OutOperandList")?)?;
+        let results = self.operands(def, &def.operand_list("OutOperandList")?, &[])?;
         if results.iter().any(|result| result.class.is_none()) {
             return Err(def.error("a result must be a register"));
         }
-        Ok(Instruction { def, results, inputs: self.operands(def, &def.operand_list("InOperandList")?)? })
+        Ok(Instruction { def, results, inputs: self.operands(def, &def.operand_list("InOperandList")?, &[])? })
     }
 
-    fn operands(&self, owner: Record<'a>, list: &Dag<'a>) -> Result<Vec<Operand<'a>>> {
+    /// `outer` are the operands that `list` is within.
+    fn operands(&self, owner: Record<'a>, list: &Dag<'a>, outer: &[Record<'a>]) -> Result<Vec<Operand<'a>>> {
         let mut operands = Vec::new();
         for (name, value) in &list.args {
             let Some(def) = value.def().filter(|def| def.is_a("DAGOperand")) else {
@@ -141,7 +142,10 @@ impl<'a> Model<'a> {
             };
             let first = operands.len();
             match def.expr("Parts") {
-                Expr::Dag(parts) if !parts.args.is_empty() => operands.extend(self.operands(def, &parts)?),
+                _ if outer.contains(&def) => return Err(def.error(format!("'{}' is a part of itself", def.name()))),
+                Expr::Dag(parts) if !parts.args.is_empty() => {
+                    operands.extend(self.operands(def, &parts, &[outer, &[def]].concat())?)
+                }
                 _ => operands.push(Operand { name: None, class: self.class_of(def), print_method: "" }),
             }
             operands[first..].iter_mut().for_each(|part| part.name = None);

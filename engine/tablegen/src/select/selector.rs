@@ -8,21 +8,8 @@ use super::model::Model;
 use super::pattern::{Patterns, Variant, is_register, typed_by};
 use super::result::Item;
 use super::source::{Kind, Tree};
-use super::{Result, rust_list};
+use super::{Numbering, Result, rust_list};
 use crate::Error;
-
-/// Gives equal texts one number.
-#[derive(Default)]
-pub(super) struct Numbering<'a>(pub(super) Vec<&'a str>);
-
-impl<'a> Numbering<'a> {
-    pub(super) fn of(&mut self, text: &'a str) -> usize {
-        self.0.iter().position(|&known| known == text).unwrap_or_else(|| {
-            self.0.push(text);
-            self.0.len() - 1
-        })
-    }
-}
 
 /// A `Selector`, as Rust.
 pub(super) fn write<'a>(model: &Model<'a>, patterns: &Patterns<'a>) -> Result<String> {
