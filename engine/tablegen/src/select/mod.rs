@@ -21,11 +21,12 @@ use crate::{Error, Loader, Records};
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
-const PRELUDE: [(&str, &str); 4] = [
+const PRELUDE: [(&str, &str); 5] = [
     ("litdiff/Target.td", include_str!("../../td/litdiff/Target.td")),
     ("litdiff/Types.td", include_str!("../../td/litdiff/Types.td")),
     ("litdiff/Operations.td", include_str!("../../td/litdiff/Operations.td")),
     ("litdiff/Control.td", include_str!("../../td/litdiff/Control.td")),
+    ("litdiff/Common.td", include_str!("../../td/litdiff/Common.td")),
 ];
 
 /// Lets descriptions include the files under `litdiff/`.

@@ -2,7 +2,7 @@
 
 class ValueType<string kind, int width, int lanes = 0> {
   string Kind = kind; // "int", "float", "bfloat" or "flags"
-  int Bits = width;    // of one lane
+  int Bits = width;   // of one lane
   int Lanes = lanes;  // 0 for a scalar
 }
 

@@ -1,4 +1,4 @@
-include "litdiff/Target.td"
+include "litdiff/Common.td"
 
 def AArch64 : Target<[i64]>;
 
@@ -6,15 +6,7 @@ def HasFullFP16 : Predicate<[{ subtarget.fullfp16 }]>;
 def HasLSE : Predicate<[{ subtarget.lse }]>;
 def HasRDM : Predicate<[{ subtarget.rdm }]>;
 
-class I<dag results, dag inputs, string asm, list<dag> pattern = []> : Instruction {
-  let OutOperandList = results;
-  let InOperandList = inputs;
-  let AsmString = asm;
-  let Pattern = pattern;
-}
-
-// A number, a symbol or a label that the function of this name prints.
-class Printed<string method> : Operand<i64> { let PrintMethod = method; }
+class I<dag results, dag inputs, string asm, list<dag> pattern = []> : AsmInstruction<results, inputs, asm, pattern>;
 
 include "Registers.td"
 include "Integer.td"

@@ -2,7 +2,6 @@
 
 def condition : Printed<"print::condition">;
 def label : Printed<"print::label">;
-def inverse : SDNodeXForm<[{ Cond::decode(imm as u64).inverse() as i64 }]>;
 
 // Compares if the flags meet a condition, and otherwise sets them to a constant. The immediate is a `Chain`.
 let Immediate = IndexPayload in {
@@ -12,8 +11,6 @@ let Immediate = IndexPayload in {
       [SDTCisVT<0, flags>, SDTCisFP<1>, SDTCisScalar<1>, SDTCisSameAs<1, 2>, SDTCisVT<3, flags>]>>;
 }
 def chain : Printed<"print::chain">;
-def negated : SDNodeXForm<[{ imm.wrapping_neg() }]>;
-def bit_number : SDNodeXForm<[{ imm.trailing_zeros().into() }]>;
 
 // What a conditional select does to its second operand on the way.
 def incremented : ComplexPattern<?, 1, "select::incremented">;
@@ -47,7 +44,7 @@ multiclass ChangingSelect<list<string> names, General R, ComplexPattern changed>
   let Uses = [NZCV] in
     def "" : I<(outs RegisterOperand<R, method>:$d), (ins R:$a, R:$b, condition:$c), "$d",
                [(set R:$d, (selectflag or_zero:$a, changed:$b, flags, cond:$c))]>;
-  def : Pat<(R.VT (selectflag changed:$b, or_zero:$a, flags, cond:$c)), (!cast<Instruction>(NAME) $a, $b, (inverse $c))>;
+  def : Pat<(R.VT (selectflag changed:$b, or_zero:$a, flags, cond:$c)), (!cast<Instruction>(NAME) $a, $b, (opposite $c))>;
 }
 
 // Names the branch for the other case.
@@ -89,10 +86,10 @@ foreach R = [W, X] in {
   defm CSNEG#R : ChangingSelect<["csneg", "cneg", ""], R, negative>;
   defvar CSINC = !cast<Instruction>("CSINC" # R);
   defvar CSINV = !cast<Instruction>("CSINV" # R);
-  def : Pat<(R.VT (setflag flags, cond:$c)), (CSINC ZR, ZR, (inverse $c))>;
-  def : Pat<(R.VT (ineg (setflag flags, cond:$c))), (CSINV ZR, ZR, (inverse $c))>;
-  def : Pat<(R.VT (sext_inreg (setflag flags, cond:$c), i1)), (CSINV ZR, ZR, (inverse $c))>;
-  def : Pat<(add R:$a, (setflag flags, cond:$c)), (CSINC $a, $a, (inverse $c))>;
+  def : Pat<(R.VT (setflag flags, cond:$c)), (CSINC ZR, ZR, (opposite $c))>;
+  def : Pat<(R.VT (ineg (setflag flags, cond:$c))), (CSINV ZR, ZR, (opposite $c))>;
+  def : Pat<(R.VT (sext_inreg (setflag flags, cond:$c), i1)), (CSINV ZR, ZR, (opposite $c))>;
+  def : Pat<(add R:$a, (setflag flags, cond:$c)), (CSINC $a, $a, (opposite $c))>;
 
   foreach row = [["z", "nz", "SETEQ", "SETGE"], ["nz", "z", "SETNE", "SETLT"]] in {
     defvar own = !toupper(row[0]) # R;
@@ -108,9 +105,9 @@ foreach R = [W, X] in {
     def : Pat<(brflag (cmp_flags R:$a, 0), !cast<CondCode>(row[3])), (TB $a, !sub(R.VT.Bits, 1), taken)>;
   }
 }
-def : Pat<(i64 (ineg (zext (i32 (setflag flags, cond:$c))))), (CSINVX ZR, ZR, (inverse $c))>;
-def : Pat<(i64 (sext_inreg (anyext (i32 (setflag flags, cond:$c))), i1)), (CSINVX ZR, ZR, (inverse $c))>;
-def : Pat<(add X:$a, (zext (i32 (setflag flags, cond:$c)))), (CSINCX $a, $a, (inverse $c))>;
+def : Pat<(i64 (ineg (zext (i32 (setflag flags, cond:$c))))), (CSINVX ZR, ZR, (opposite $c))>;
+def : Pat<(i64 (sext_inreg (anyext (i32 (setflag flags, cond:$c))), i1)), (CSINVX ZR, ZR, (opposite $c))>;
+def : Pat<(add X:$a, (zext (i32 (setflag flags, cond:$c)))), (CSINCX $a, $a, (opposite $c))>;
 
 let Uses = [NZCV] in
   def BCC : Branch<(ins condition:$c, label:$l), "b.$c\t$l", "BCC">;
@@ -123,13 +120,13 @@ let isTerminator = true, isBarrier = true in {
   let isReturn = true in {
     def RET : I<(outs), (ins), "ret", [(ret)]>;
     let isCall = true in {
-      def TAIL_B : I<(outs), (ins symbol_name:$s), "b\t$s", [(tailcall callee:$s)]>;
+      def TAIL_B : I<(outs), (ins plain:$s), "b\t$s", [(tailcall callee:$s)]>;
       def TAIL_BR : I<(outs), (ins OnlyX17:$a), "br\t$a", [(tailcall OnlyX17:$a)]>;
     }
   }
 }
 let isCall = true, Defs = callerSaved in {
-  def BL : I<(outs), (ins symbol_name:$s), "bl\t$s", [(call callee:$s)]>;
+  def BL : I<(outs), (ins plain:$s), "bl\t$s", [(call callee:$s)]>;
   def BLR : I<(outs), (ins X:$a), "blr\t$a", [(call X:$a)]>;
 }
 

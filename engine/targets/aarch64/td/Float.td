@@ -8,9 +8,6 @@ defvar floatUnaries = [["fabs", "fabs"], ["fneg", "fneg"], ["fsqrt", "fsqrt"], [
 // The letter of a conversion that rounds first.
 defvar roundings = [["m", "ffloor"], ["p", "fceil"], ["a", "fround"], ["n", "froundeven"]];
 
-class ToInteger<string sign>
-    : PatFrags<(ops node:$a), [(!cast<SDNode>("fp_to_" # sign # "int") node:$a),
-                               (!cast<SDNode>("fp_to_" # sign # "int_sat") node:$a)]>;
 def fabd : PatFrag<(ops node:$a, node:$b), (fabs (fsub node:$a, node:$b))>;
 def fmsub : PatFrag<(ops node:$a, node:$b, node:$c), (fma (fneg node:$a), node:$b, node:$c)>;
 def any_zero : PatLeaf<(fpimm), [{ n.imm() << (65 - n.ty().bits()) == 0 }]>;
@@ -40,7 +37,7 @@ foreach R = [H, S, D] in {
   defvar G = !if(!eq(R, D), X, W);
   defvar FromBits = !if(!eq(R, D), FMOV_DX, FMOV_SW);
   let AddedComplexity = 3 in
-    def : Pat<(vt float_zero), (COPY_TO_REGCLASS (MOVID 0), R)>;
+    def : Pat<(vt positive_zero), (COPY_TO_REGCLASS (MOVID 0), R)>;
   let RootTest = [{ immediate::moves(n.imm() as i64, n.ty().bits().max(32)).len() <= 2 }], AddedComplexity = 1 in
     def : Pat<(vt fpimm:$n),
               (COPY_TO_REGCLASS (FromBits (!cast<Instruction>("CONSTANT" # G) $n)), R)>;

@@ -1,7 +1,6 @@
 // Integer arithmetic. An instruction that writes a w register clears the upper half.
 
 def number : Printed<"print::number">;
-def symbol_name : Printed<"">;
 
 // A second operand: a number, or a register that is shifted or extended on the way.
 class Flexible<RegisterClass R, string method> : Printed<method> { let Parts = (ops R, i64imm); }
@@ -38,9 +37,7 @@ multiclass FlexibleBinary<string mnemonic, General R, SDPatternOperator node, Co
   def : Pat<(node R:$a, R:$b), (!cast<Instruction>(NAME) $a, $b, 0)>;
 }
 
-class OfInverse<SDNode logic> : PatFrag<(ops node:$a, node:$b), (logic node:$a, (not node:$b))>;
-def xnor : PatFrags<(ops node:$a, node:$b), [(xor node:$a, (not node:$b)), (not (xor node:$a, node:$b))]>;
-def product : BinaryFrag<mul, [{ n.has_one_use() }]>;
+def product : Once<mul>;
 
 foreach R = [W, X] in {
   defvar width = R.VT.Bits;
@@ -58,8 +55,7 @@ foreach R = [W, X] in {
   defvar ADD = !cast<Instruction>("ADD" # R);
   defvar SUB = !cast<Instruction>("SUB" # R);
   def : Pat<(add R:$a, negated_number:$b), (SUB $a, $b)>;
-  foreach row = [[ADD], [SUB]] in {
-    defvar Op = row[0];
+  foreach Op = [ADD, SUB] in {
     defvar sign = !if(!eq(Op, ADD), "", "-");
     def : Pat<(add R:$a, ImmLeaf<R.VT, "immediate::takes_two_additions(imm.wrapping_mul(" # sign # "1))">:$n),
               (Op (Op $a, (upper_twelve $n), 0), (lower_twelve $n), 0)>;
@@ -148,14 +144,12 @@ def : Pat<(i32 (trunc i64:$a)), (COPY_TO_REGCLASS $a, W)>;
 
 let isReMaterializable = true in {
   // Stands for what the kind of symbol needs.
-  def ADDRESS : I<(outs X:$d), (ins symbol_name:$s), "", [(set X:$d, symbol:$s)]>;
-  def ADRP : I<(outs X:$d), (ins symbol_name:$s), "adrp\t$d, $s">;
+  def ADDRESS : I<(outs X:$d), (ins plain:$s), "", [(set X:$d, symbol:$s)]>;
+  def ADRP : I<(outs X:$d), (ins plain:$s), "adrp\t$d, $s">;
 }
-def ADD_LO12 : I<(outs X:$d), (ins X:$page, symbol_name:$s), "add\t$d, $page, :lo12:$s">;
-def LOAD_GOT : I<(outs X:$d), (ins symbol_name:$s), "adrp\t$d, :got:$s\n\tldr\t$d, [$d, :got_lo12:$s]">;
+def ADD_LO12 : I<(outs X:$d), (ins X:$page, plain:$s), "add\t$d, $page, :lo12:$s">;
+def LOAD_GOT : I<(outs X:$d), (ins plain:$s), "adrp\t$d, :got:$s\n\tldr\t$d, [$d, :got_lo12:$s]">;
 
-def SDTPointer : SDTypeProfile<1, 0, [SDTCisVT<0, i64>]>;
-def SDTFromPointer : SDTypeProfile<1, 1, [SDTCisVT<0, i64>, SDTCisVT<1, i64>]>;
 def thread_pointer : TargetNode<SDTPointer>;
 def frame_pointer : TargetNode<SDTPointer>;
 // The address of a thread's variable in the program itself, given the thread pointer.
@@ -166,12 +160,12 @@ def tls_descriptor : TargetNode<SDTFromPointer>;
 def strip_signature : TargetNode<SDTFromPointer>;
 
 def THREAD_POINTER : I<(outs X:$d), (ins), "mrs\t$d, TPIDR_EL0", [(set X:$d, (thread_pointer))]>;
-def LOCAL_EXEC : I<(outs X:$d), (ins X:$a, symbol_name:$s), "add\t$d, $a, :tprel_hi12:$s\n\tadd\t$d, $d, :tprel_lo12_nc:$s",
+def LOCAL_EXEC : I<(outs X:$d), (ins X:$a, plain:$s), "add\t$d, $a, :tprel_hi12:$s\n\tadd\t$d, $d, :tprel_lo12_nc:$s",
                    [(set X:$d, (local_exec X:$a, symbol:$s))]>;
-def INITIAL_EXEC : I<(outs X:$d), (ins symbol_name:$s), "adrp\t$d, :gottprel:$s\n\tldr\t$d, [$d, :gottprel_lo12:$s]",
+def INITIAL_EXEC : I<(outs X:$d), (ins plain:$s), "adrp\t$d, :gottprel:$s\n\tldr\t$d, [$d, :gottprel_lo12:$s]",
                      [(set X:$d, (initial_exec symbol:$s))]>;
 let isCall = true, Defs = [X1, X30, NZCV] in
-  def TLS_DESCRIPTOR : I<(outs OnlyX0:$d), (ins symbol_name:$s),
+  def TLS_DESCRIPTOR : I<(outs OnlyX0:$d), (ins plain:$s),
       "adrp\tx0, :tlsdesc:$s\n\tldr\tx1, [x0, :tlsdesc_lo12:$s]\n\tadd\tx0, x0, :tlsdesc_lo12:$s\n\t.tlsdesccall $s\n\tblr\tx1",
       [(set OnlyX0:$d, (tls_descriptor symbol:$s))]>;
 // `xpaclri`, in the spelling that every version of the architecture accepts.

@@ -95,10 +95,9 @@ defm : Loads<i64, sextloadi32, LDRSWX>;
 defm : LoadsAs<i64, azextloadi32, LDRW, X>;
 defm : Stores<i64, truncstorei32, STRW>;
 
-def float_zero : PatLeaf<(fpimm), [{ n.imm() == 0 }]>;
-def : Pat<(store (f16 float_zero), address:$p), (STRHW ZR, $p)>;
-def : Pat<(store (f32 float_zero), address:$p), (STRW ZR, $p)>;
-def : Pat<(store (f64 float_zero), address:$p), (STRX ZR, $p)>;
+def : Pat<(store (f16 positive_zero), address:$p), (STRHW ZR, $p)>;
+def : Pat<(store (f32 positive_zero), address:$p), (STRW ZR, $p)>;
+def : Pat<(store (f64 positive_zero), address:$p), (STRX ZR, $p)>;
 
 let hasSideEffects = true in
   def PRFM : I<(outs), (ins Printed<"print::prefetch">:$kind, X:$p), "prfm\t$kind, [$p]", [(prefetch X:$p, node:$kind)]>;

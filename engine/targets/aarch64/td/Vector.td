@@ -110,7 +110,7 @@ foreach s = intShapes # floatShapes in
 
 defm CNT : Unaries<"cnt", ctpop, [_8B, _16B]>;
 defm RBIT : Unaries<"rbit", bitreverse, [_8B, _16B]>;
-defm CLZ : Unaries<"clz", PatFrags<(ops node:$a), [(ctlz node:$a), (ctlz_zero_undef node:$a)]>, narrowShapes>;
+defm CLZ : Unaries<"clz", any_ctlz, narrowShapes>;
 
 // Integers
 
@@ -249,8 +249,6 @@ multiclass Widening<string sign, SDPatternOperator extend, Shape wide, Shape nar
   let Pattern = [(set vt:$d, (sub vt:$old, (product a, b)))] in
     def MLSL : Accumulating<sign # "mlsl" # two, wide, narrow>;
 }
-
-def any_or_zext : PatFrags<(ops node:$a), [(zext node:$a), (anyext node:$a)]>;
 
 foreach row = [[_8H, _8B, _16B], [_4S, _4H, _8H], [_2D, _2S, _4S]] in {
   defvar wide = row[0];

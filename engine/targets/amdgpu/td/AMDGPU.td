@@ -1,6 +1,6 @@
 // Graphics Core Next, from Southern Islands (SI) through CI and VI to GFX9.
 
-include "litdiff/Target.td"
+include "litdiff/Common.td"
 
 def AMDGPU : Target<[i64, i32]>;
 

@@ -4,7 +4,7 @@ class SOPP<dag inputs, string operands = ""> : GCNInst<(outs), inputs, !tolower(
   let hasSideEffects = true;
 }
 
-def wait_counts : Operand<i32> { let PrintMethod = "operands::wait_counts"; }
+def wait_counts : Printed<"operands::wait_counts">;
 def S_WAITCNT : SOPP<(ins wait_counts:$counts), " $counts">;
 def S_NOP : SOPP<(ins i32imm:$extra), " $extra">;
 
@@ -82,7 +82,6 @@ let Predicates = [from_vi], AddedComplexity = 1 in {
 
 def S_BITCMP0_B32 : SOPC<SSrc_32> { let Inverse = "S_BITCMP1_B32"; }
 def S_BITCMP1_B32 : SOPC<SSrc_32> { let Inverse = "S_BITCMP0_B32"; }
-def single_bit : ImmLeaf<i32, [{ (imm as u32).is_power_of_two() }], SDNodeXForm<[{ imm.trailing_zeros().into() }]>>;
 defm : OnSCC<(i1 (scalar_setcc (and i32:$x, single_bit:$bit), 0, SETEQ)), (S_BITCMP0_B32 $x, $bit)>;
 defm : OnSCC<(i1 (scalar_setcc (and i32:$x, single_bit:$bit), 0, SETNE)), (S_BITCMP1_B32 $x, $bit)>;
 

@@ -1,10 +1,6 @@
 // What the scalar, vector and memory instructions share.
 
-class GCNInst<dag results, dag inputs, string asm> : Instruction {
-  let OutOperandList = results;
-  let InOperandList = inputs;
-  let AsmString = asm;
-
+class GCNInst<dag results, dag inputs, string asm> : AsmInstruction<results, inputs, asm> {
   // The unit that executes it.
   bit SALU = false;
   bit VALU = false;
@@ -64,13 +60,12 @@ def F16 : Source<As_F16, "vector_f16">;
 def V2I16 : Source<As_V2I16, "vector_v2i16">;
 def V2F16 : Source<As_V2F16, "vector_v2f16">;
 
-def hex : Operand<i32> { let PrintMethod = "operands::hex"; }
+def hex : Printed<"operands::hex">;
 
 class ScalarPat<dag source, dag result> : Pat<source, result> { let RootTest = [{ !n.is_divergent() }]; }
 class VectorPat<dag source, dag result> : Pat<source, result> { let RootTest = [{ n.is_divergent() }]; }
 
-// An operation that is worth folding into its user.
-class Once<SDPatternOperator op> : BinaryFrag<op, [{ n.has_one_use() }]>;
+// Operations that are worth folding into their user.
 class OnceInVector<SDPatternOperator op> : BinaryFrag<op, [{ n.has_one_use() && n.is_divergent() && n.is_near() }]>;
 def not_once : UnaryFrag<not, [{ n.has_one_use() }]>;
 

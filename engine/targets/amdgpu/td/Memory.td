@@ -1,7 +1,7 @@
 // Loads, stores and atomics. Each has its data first, and an offset and the encoded `Memory` last.
 
-def offset : Operand<i32> { let PrintMethod = "operands::offset"; }
-def access : Operand<i64> { let PrintMethod = "operands::load_policy"; }
+def offset : Printed<"operands::offset">;
+def access : Printed<"operands::load_policy">;
 
 class Address<ValueType type, int count, string function, int priority>
     : ComplexPattern<type, count, "address::" # function, priority>;
@@ -202,7 +202,7 @@ defm DS_WRITE_B16 : LdsWrite<VReg_32, [i32], truncstorei16>;
 defm DS_WRITE_B128 : LdsWrite<VReg_128, [v4i32]>;
 
 // These make two accesses, whose offsets count elements, or with `st64` 64 elements.
-def two_offsets : Operand<i32> { let PrintMethod = "operands::two_offsets"; }
+def two_offsets : Printed<"operands::two_offsets">;
 defvar ldsHalves = (Address<i32, 3, "lds_halves", 9> $lanes, $offset, $access);
 
 multiclass Elements<RegisterClass one, list<ValueType> types, RegisterClass two, list<ValueType> doubled, SubRegIndex second> {

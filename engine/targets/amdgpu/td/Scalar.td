@@ -42,7 +42,7 @@ foreach constant = [(i64 imm:$x), (f64 fpimm:$x)] in {
 }
 
 // These hold a 16-bit constant themselves. Other instructions shrink to them after allocation.
-def short_constant : Operand<i32> { let PrintMethod = "operands::short_constant"; }
+def short_constant : Printed<"operands::short_constant">;
 foreach name = ["S_MOVK_I32", "S_ADDK_I32", "S_MULK_I32"] in
   def name : GCNInst<(outs SReg_32:$dst), (ins short_constant:$k), !tolower(name) # " $dst, $k">;
 

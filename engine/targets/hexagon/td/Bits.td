@@ -16,11 +16,11 @@ foreach w = [W, D] in {
       defvar old = !if(!eq(w, W), (i32 computed:$old), (i64 Pair:$old));
       if !or(!ne(outer[1], "xor"), !ne(row[0], "asr")) then {
         def both # _CONSTANT : Accumulate<outer[0], w.R, (ins w.R:$a, plain:$n), row[0] # "($a,#$n)">;
-        def : Pat<(operation old, (Spare<shift> w.R:$a, amount:$n)), (!cast<Instruction>(both # "_CONSTANT") $old, $a, $n)>;
+        def : Pat<(operation old, (Once<shift> w.R:$a, amount:$n)), (!cast<Instruction>(both # "_CONSTANT") $old, $a, $n)>;
       }
       if !ne(outer[1], "xor") then {
         def "" # both : Accumulate<outer[0], w.R, (ins w.R:$a, Word:$n), row[0] # "($a,$n)">;
-        def : Pat<(operation old, (Spare<shift> w.R:$a, computed:$n)), (!cast<Instruction>(both) $old, $a, $n)>;
+        def : Pat<(operation old, (Once<shift> w.R:$a, computed:$n)), (!cast<Instruction>(both) $old, $a, $n)>;
       }
     }
   }
@@ -48,7 +48,7 @@ def SWIZ : Unary<upperSlots, "swiz", bswap, Word, i32>;
 
 let AddedComplexity = 1 in {
   def ADDASL : I<upperSlots, (outs Word:$d), (ins Word:$a, Word:$b, plain:$n), "$d = addasl($a,$b,#$n)",
-                 [(set Word:$d, (add computed:$a, (Spare<shl> Word:$b, Within<0, 7>:$n)))]>;
+                 [(set Word:$d, (add computed:$a, (Once<shl> Word:$b, Within<0, 7>:$n)))]>;
   def : Pat<(shl Word:$a, (i32 1)), (ADD_W $a, $a)>;
 }
 foreach row = [["asl", "shl"], ["lsr", "srl"]] in
@@ -56,7 +56,7 @@ foreach row = [["asl", "shl"], ["lsr", "srl"]] in
     let Constraints = "$d = $a" in
       def CONSTANT_#!toupper(outer # "_" # row[0]) : I<upperSlots, (outs Word:$d), (ins Unsigned<8>:$c, Word:$a, plain:$n),
           "$d = " # outer # "($c," # row[0] # "($a,#$n))",
-          [(set Word:$d, (i32 (outer (Spare<!cast<SDNode>(row[1])> Word:$a, Within<0, 31>:$n), known:$c)))]>;
+          [(set Word:$d, (i32 (outer (Once<!cast<SDNode>(row[1])> Word:$a, Within<0, 31>:$n), known:$c)))]>;
 def LSL_OF_CONSTANT : I<upperSlots, (outs Word:$d), (ins plain:$c, Word:$n), "$d = lsl(#$c,$n)",
                         [(set Word:$d, (shl Within<-32, 31>:$c, computed:$n))]>;
 

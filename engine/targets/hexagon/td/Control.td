@@ -14,7 +14,6 @@ let isTerminator = true in
 def : Pat<(brcond Pred:$p), (JUMP_IF $p, taken)>;
 def : Pat<(brcond (not Pred:$p)), (JUMP_UNLESS $p, taken)>;
 
-def callee : PatLeaf<(symbol), [{ n.symbol().is_some_and(|symbol| !symbol.is_on_stack()) }]>;
 let isTerminator = true, isBarrier = true in {
   def JUMP : I<upperSlots, (outs), (ins brtarget:$l), "jump $l">;
   def JUMPR : I<[2], (outs), (ins Word:$a), "jumpr $a", [(brind Word:$a)]>;
@@ -24,13 +23,13 @@ let isTerminator = true, isBarrier = true in {
     let Uses = [R30], Defs = [R29, R30, R31], mayLoad = true in
       def DEALLOC_RETURN : I<[0], (outs), (ins), "r31:30 = dealloc_return(r30):raw">;
     let isCall = true in {
-      def TAIL_JUMP : I<upperSlots, (outs), (ins plain:$s), "jump $s", [(tailcall (i32 callee:$s))]>;
+      def TAIL_JUMP : I<upperSlots, (outs), (ins plain:$s), "jump $s", [(tailcall (i32 direct_callee:$s))]>;
       def TAIL_JUMPR : I<[2], (outs), (ins Temporary:$a), "jumpr $a", [(tailcall Temporary:$a)]>;
     }
   }
 }
 let isCall = true, Defs = callerSaved in {
-  def CALL : I<upperSlots, (outs), (ins plain:$s), "call $s", [(call (i32 callee:$s))]>;
+  def CALL : I<upperSlots, (outs), (ins plain:$s), "call $s", [(call (i32 direct_callee:$s))]>;
   def CALLR : I<[2], (outs), (ins Word:$a), "callr $a", [(call Word:$a)]>;
 }
 

@@ -1,4 +1,4 @@
-include "litdiff/Target.td"
+include "litdiff/Common.td"
 
 def Hexagon : Target<[i32]>;
 
@@ -35,13 +35,9 @@ class Extendable<int least, int most, int step = 1> : Operand<i32> {
 class Signed<int width, int step = 1> : Extendable<!mul(!shl(-1, !sub(width, 1)), step), !mul(!sub(!shl(1, !sub(width, 1)), 1), step), step>;
 class Unsigned<int width, int step = 1> : Extendable<0, !mul(!sub(!shl(1, width), 1), step), step>;
 def extended : Extendable<1, 0>;
-def plain : Operand<i32>;
 
-class I<list<int> slots, dag results, dag inputs, string asm, list<dag> pattern = []> : Instruction {
-  let OutOperandList = results;
-  let InOperandList = inputs;
-  let AsmString = "\t" # asm;
-  let Pattern = pattern;
+class I<list<int> slots, dag results, dag inputs, string asm, list<dag> pattern = []>
+    : AsmInstruction<results, inputs, "\t" # asm, pattern> {
   // The places in a packet that can execute it. Without any, it stands for packets of its own.
   list<int> Slots = slots;
   // The position of its extendable operand, and what fits there.
@@ -64,7 +60,6 @@ defvar upperSlots = [2, 3];
 // A number, or an address that the linker can fill in.
 def known : ComplexPattern<?, 1, "select::known">;
 class Within<int least, int most> : ImmLeaf<i32, "(" # least # "..=" # most # ").contains(&imm)">;
-def negated : SDNodeXForm<[{ -imm }]>;
 
 include "Integer.td"
 include "Bits.td"

@@ -10,8 +10,6 @@ class Accumulate<string sign, RegisterClass R, dag inputs, string what>
     : I<upperSlots, (outs R:$d), !con((ins R:$old), inputs), "$d " # sign # "= " # what> {
   let Constraints = "$d = $old";
 }
-// A node that nothing else needs, so that folding it saves its instruction.
-class Spare<SDPatternOperator operation> : BinaryFrag<operation, [{ n.has_one_use() }]>;
 // No constant, which would be better folded.
 def computed : ComplexPattern<i32, 1, "select::computed", 0>;
 // Bits 16 to 31, with anything above.
@@ -78,12 +76,12 @@ def : Pat<(i32 (not Word:$a)), (SUB_FROM -1, $a)>;
 
 // Two operations in one.
 def ADD_ADD : I<upperSlots, (outs Word:$d), (ins Word:$a, Word:$b, Signed<6>:$n), "$d = add($a,add($b,$n))",
-                [(set Word:$d, (i32 (add (Spare<add> Word:$a, Word:$b), known:$n)))]>;
+                [(set Word:$d, (i32 (add (Once<add> Word:$a, Word:$b), known:$n)))]>;
 foreach row = [["+", "add", "add"], ["-", "sub", "add"], ["+", "add", "sub"], ["&", "and", "and"], ["&", "and", "or"], ["&", "and", "xor"],
                ["|", "or", "and"], ["|", "or", "or"], ["|", "or", "xor"], ["^", "xor", "and"], ["^", "xor", "or"], ["^", "xor", "xor"]] in {
   defvar name = !toupper(row[1] # "_OF_" # row[2]);
   def "" # name : Accumulate<row[0], Word, (ins Word:$a, Word:$b), row[2] # "($a,$b)">;
-  def : Pat<(i32 (!cast<SDNode>(row[1]) computed:$old, (Spare<!cast<SDNode>(row[2])> computed:$a, computed:$b))),
+  def : Pat<(i32 (!cast<SDNode>(row[1]) computed:$old, (Once<!cast<SDNode>(row[2])> computed:$a, computed:$b))),
             (!cast<Instruction>(name) $old, $a, $b)>;
 }
 
@@ -93,9 +91,9 @@ foreach operation = [add, sub] in
     defvar second = !if(!eq(half, "l"), (i32 Word:$b), (upper_half Word:$b));
     defvar asm = "$d = " # operation # "($a.l,$b." # half # ")";
     def !toupper(operation # "_HALF_" # half) : I<upperSlots, (outs Word:$d), (ins Word:$a, Word:$b), asm,
-                                                  [(set Word:$d, (i32 (sext_inreg (Spare<operation> Word:$a, second), i16)))]>;
+                                                  [(set Word:$d, (i32 (sext_inreg (Once<operation> Word:$a, second), i16)))]>;
     def !toupper(operation # "_HALF_UP_" # half) : I<upperSlots, (outs Word:$d), (ins Word:$a, Word:$b), asm # ":<<16",
-                                                     [(set Word:$d, (i32 (shl (Spare<operation> Word:$a, second), (i32 16))))]>;
+                                                     [(set Word:$d, (i32 (shl (Once<operation> Word:$a, second), (i32 16))))]>;
   }
 
 // Multiplication
@@ -109,14 +107,14 @@ def MPYI_NEGATIVE : I<upperSlots, (outs Word:$d), (ins Word:$a, plain:$n), "$d =
 def : Pat<(mul Word:$a, Within<-255, -1>:$n), (MPYI_NEGATIVE $a, (negated $n))>;
 def ADD_MPYI : Accumulate<"+", Word, (ins Word:$a, Word:$b), "mpyi($a,$b)">;
 let AddedComplexity = 1 in
-  def : Pat<(i32 (add Word:$old, (Spare<mul> Word:$a, Word:$b))), (ADD_MPYI $old, $a, $b)>;
+  def : Pat<(i32 (add Word:$old, (Once<mul> Word:$a, Word:$b))), (ADD_MPYI $old, $a, $b)>;
 foreach row = [["+", "add"], ["-", "sub"]] in {
   def !toupper(row[1])#_MPYI_CONSTANT : Accumulate<row[0], Word, (ins Word:$a, Unsigned<8>:$n), "mpyi($a,$n)">;
-  def : Pat<(i32 (!cast<SDNode>(row[1]) Word:$old, (Spare<mul> Word:$a, imm:$n))),
+  def : Pat<(i32 (!cast<SDNode>(row[1]) Word:$old, (Once<mul> Word:$a, imm:$n))),
             (!cast<Instruction>(!toupper(row[1]) # "_MPYI_CONSTANT") $old, $a, $n)>;
 }
 def CONSTANT_ADD_MPYI : I<upperSlots, (outs Word:$d), (ins Unsigned<6>:$n, Word:$a, Word:$b), "$d = add($n,mpyi($a,$b))",
-                          [(set Word:$d, (i32 (add (Spare<mul> Word:$a, Word:$b), known:$n)))]>;
+                          [(set Word:$d, (i32 (add (Once<mul> Word:$a, Word:$b), known:$n)))]>;
 
 // The whole product of two words.
 def SDTWideProduct : SDTypeProfile<1, 2, [SDTCisVT<0, i64>, SDTCisVT<1, i32>, SDTCisVT<2, i32>]>;
@@ -127,7 +125,7 @@ foreach name = ["mpy", "mpyu"] in {
                          [(set Pair:$d, (product Word:$a, Word:$b))]>;
   foreach row = [["+", "add"], ["-", "sub"]] in {
     def !toupper(row[1] # "_" # name) : Accumulate<row[0], Pair, (ins Word:$a, Word:$b), name # "($a,$b)">;
-    def : Pat<(!cast<SDNode>(row[1]) i64:$old, (Spare<product> Word:$a, Word:$b)),
+    def : Pat<(!cast<SDNode>(row[1]) i64:$old, (Once<product> Word:$a, Word:$b)),
               (!cast<Instruction>(!toupper(row[1] # "_" # name)) $old, $a, $b)>;
   }
 }

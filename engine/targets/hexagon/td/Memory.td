@@ -82,12 +82,12 @@ foreach size = [Byte, Half, Full, Double] in {
     foreach row = [["+", "add"], ["-", "sub"], ["&", "and"], ["|", "or"]] in {
       defvar update = !toupper(row[1]) # "_TO_" # name;
       def "" # update : Update<!con((ins Word:$a), place), mem # "($p+$o) " # row[0] # "= $a">;
-      def : Pat<(put (Spare<!cast<SDNode>(row[1])> (updated i32:$same), i32:$a), address:$p), (!cast<Instruction>(update) $a, $p)>;
+      def : Pat<(put (Once<!cast<SDNode>(row[1])> (updated i32:$same), i32:$a), address:$p), (!cast<Instruction>(update) $a, $p)>;
       if !or(!eq(row[0], "+"), !eq(row[0], "-")) then
         def update # _CONSTANT : Update<!con((ins plain:$n), place), mem # "($p+$o) " # row[0] # "= #$n">;
     }
-    def : Pat<(put (Spare<add> (updated i32:$same), Within<0, 31>:$n), address:$p), (!cast<Instruction>("ADD_TO_" # name # "_CONSTANT") $n, $p)>;
-    def : Pat<(put (Spare<add> (updated i32:$same), Within<-31, -1>:$n), address:$p),
+    def : Pat<(put (Once<add> (updated i32:$same), Within<0, 31>:$n), address:$p), (!cast<Instruction>("ADD_TO_" # name # "_CONSTANT") $n, $p)>;
+    def : Pat<(put (Once<add> (updated i32:$same), Within<-31, -1>:$n), address:$p),
               (!cast<Instruction>("SUB_TO_" # name # "_CONSTANT") (negated $n), $p)>;
   }
 
@@ -115,7 +115,6 @@ def relative : Extendable<1, 0> { let PrintMethod = "print::relative"; }
 def ADD_PC : I<[3], (outs Word:$d), (ins relative:$s), "$d = add(pc,$s)">;
 def LOAD_FROM_GOT : I<memorySlots, (outs Word:$d), (ins Word:$got, extended:$s), "$d = memw($got+$s@GOT)">;
 
-def SDTPointer : SDTypeProfile<1, 0, [SDTCisPtrTy<0>]>;
 def thread_pointer : TargetNode<SDTPointer>;
 def frame_pointer : TargetNode<SDTPointer>;
 def UGP : I<[3], (outs Word:$d), (ins), "$d = ugp", [(set Word:$d, (thread_pointer))]>;
@@ -123,10 +122,9 @@ let Uses = [R30] in
   def GET_FP : I<anySlot, (outs Word:$d), (ins), "$d = r30", [(set Word:$d, (frame_pointer))]>;
 
 // A thread's variable: its distance from the thread pointer, fixed or from the table, or its address from the library.
-def SDTFromSymbol : SDTypeProfile<1, 1, [SDTCisPtrTy<0>, SDTCisSameAs<0, 1>]>;
 def SDTFromTable : SDTypeProfile<1, 2, [SDTCisPtrTy<0>, SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>]>;
-def local_exec : TargetNode<SDTFromSymbol>;
-def initial_exec : TargetNode<SDTFromSymbol>;
+def local_exec : TargetNode<SDTFromPointer>;
+def initial_exec : TargetNode<SDTFromPointer>;
 def initial_exec_pic : TargetNode<SDTFromTable>;
 def general_dynamic : TargetNode<SDTFromTable>;
 def LOCAL_EXEC : I<anySlot, (outs Word:$d), (ins extended:$s), "$d = $s@TPREL", [(set Word:$d, (local_exec symbol:$s))]>;

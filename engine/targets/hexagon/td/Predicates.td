@@ -16,9 +16,9 @@ foreach row = relations in {
   defvar Short = !if(!eq(holds, above), Unsigned<9>, Signed<10>);
   defvar name = "CMP_" # !toupper(row[0]);
   def "" # name : Compare<anySlot, "cmp." # row[0], (ins Word:$a, Word:$b), (holds i32:$a, i32:$b)>;
-  def name # _NOT : Compare<anySlot, "!cmp." # row[0], (ins Word:$a, Word:$b), (not (Spare<holds> i32:$a, i32:$b))>;
+  def name # _NOT : Compare<anySlot, "!cmp." # row[0], (ins Word:$a, Word:$b), (not (Once<holds> i32:$a, i32:$b))>;
   def name # _CONSTANT : Compare<anySlot, "cmp." # row[0], (ins Word:$a, Short:$b), (holds i32:$a, known:$b)>;
-  def name # _CONSTANT_NOT : Compare<anySlot, "!cmp." # row[0], (ins Word:$a, Short:$b), (not (Spare<holds> i32:$a, known:$b))>;
+  def name # _CONSTANT_NOT : Compare<anySlot, "!cmp." # row[0], (ins Word:$a, Short:$b), (not (Once<holds> i32:$a, known:$b))>;
   def name # _D : Compare<upperSlots, "cmp." # row[0], (ins Pair:$a, Pair:$b), (holds i64:$a, i64:$b)>;
 }
 foreach row = [["b", "255"], ["h", "65535"]] in {
@@ -29,12 +29,11 @@ foreach row = [["b", "255"], ["h", "65535"]] in {
 }
 def CMPB_EQ_CONSTANT : Compare<upperSlots, "cmpb.eq", (ins Word:$a, plain:$b), (equal (and Word:$a, 255), Within<0, 255>:$b), "#$b">;
 
-def one_bit : ImmLeaf<i32, [{ (imm as u32).is_power_of_two() }], SDNodeXForm<[{ imm.trailing_zeros().into() }]>>;
 let AddedComplexity = 1 in {
-  def TSTBIT : Compare<upperSlots, "tstbit", (ins Word:$a, plain:$b), (not (equal (and Word:$a, one_bit:$b), 0)), "#$b">;
-  def TSTBIT_NOT : Compare<upperSlots, "!tstbit", (ins Word:$a, plain:$b), (equal (and Word:$a, one_bit:$b), 0), "#$b">;
+  def TSTBIT : Compare<upperSlots, "tstbit", (ins Word:$a, plain:$b), (not (equal (and Word:$a, single_bit:$b), 0)), "#$b">;
+  def TSTBIT_NOT : Compare<upperSlots, "!tstbit", (ins Word:$a, plain:$b), (equal (and Word:$a, single_bit:$b), 0), "#$b">;
 }
-def BITSCLR : Compare<upperSlots, "bitsclr", (ins Word:$a, Word:$b), (equal (Spare<and> Word:$a, computed:$b), 0)>;
+def BITSCLR : Compare<upperSlots, "bitsclr", (ins Word:$a, Word:$b), (equal (Once<and> Word:$a, computed:$b), 0)>;
 def BITSCLR_CONSTANT : Compare<upperSlots, "bitsclr", (ins Word:$a, plain:$b), (equal (and Word:$a, Within<0, 63>:$b), 0), "#$b">;
 def : Pat<(i1 (trunc i32:$a)), (TSTBIT $a, 0)>;
 def : Pat<(i1 (trunc (srl i32:$a, Within<0, 31>:$n))), (TSTBIT $a, $n)>;

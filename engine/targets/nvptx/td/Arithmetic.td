@@ -1,27 +1,27 @@
 // Predicates, integers and floats.
 
 def MOV_P : I<(outs P:$d), (ins P:$a), "mov.pred \t$d, $a">;
-def : Pat<(i1 imm:$n), (MOV_P (SDNodeXForm<[{ imm }]> $n))>;
+def : Pat<(i1 imm:$n), (MOV_P (unchanged $n))>;
 def NOT_P : I<(outs P:$d), (ins P:$a), "not.pred \t$d, $a", [(set P:$d, (not P:$a))]>;
 foreach logic = [and, or, xor] in
   def !toupper(!cast<string>(logic))#_P
       : I<(outs P:$d), (ins P:$a, P:$b), logic # ".pred \t$d, $a, $b", [(set P:$d, (logic P:$a, P:$b))]>;
 
-def comparison : Operand<i32> { let PrintMethod = "print::comparison"; }
+def comparison : Printed<"print::comparison">;
 foreach k = ints # floats in {
   defvar isFloat = !eq(k.VT.Kind, "float");
   defvar type = k.VT;
   defvar compare = !if(isFloat, fsetcc, setcc);
   defvar literal = !if(isFloat, fpimm, imm);
   def MOV_#k : I<(outs k.R:$d), (ins k.Any:$a), "mov.b" # k.Bits # " \t$d, $a">;
-  def : Pat<(type literal:$n), (!cast<Instruction>("MOV_" # k) (SDNodeXForm<[{ imm }]> $n))>;
+  def : Pat<(type literal:$n), (!cast<Instruction>("MOV_" # k) (unchanged $n))>;
   def SETP_#k : I<(outs P:$d), (ins k.Any:$a, k.Any:$b, comparison:$c), "setp.${c}" # k.Bits # " \t$d, $a, $b",
                   [(set P:$d, (compare (k.VT any:$a), (k.VT any:$b), cond:$c))]>;
   def SELP_#k : I<(outs k.R:$d), (ins P:$c, k.Any:$a, k.Any:$b), "selp." # !if(!eq(k, F32), "f", !if(!eq(k, F64), "f", "b"))
                   # k.Bits # " \t$d, $a, $b, $c", [(set k.VT:$d, (select P:$c, (k.VT any:$a), (k.VT any:$b)))]>;
 }
 
-def product : BinaryFrag<mul, [{ n.has_one_use() }]>;
+def product : Once<mul>;
 def multiply_add : PatFrag<(ops node:$a, node:$b, node:$c), (add (product node:$a, node:$b), node:$c)>;
 
 foreach k = ints in {
@@ -42,7 +42,7 @@ foreach k = ints in {
   foreach from = ints in {
     defvar name = "cvt.u" # k.Bits # ".u" # from.Bits;
     if !gt(k.Bits, from.Bits) then {
-      def ZEXT_#k#from : Unary<name, PatFrags<(ops node:$a), [(zext node:$a), (anyext node:$a)]>, k, from>;
+      def ZEXT_#k#from : Unary<name, any_or_zext, k, from>;
       def : Pat<(k.VT (and (anyext from.VT:$a), !sub(!shl(1, from.Bits), 1))), (!cast<Instruction>("ZEXT_" # k # from) $a)>;
       def SEXT_#k#from : Unary<"cvt.s" # k.Bits # ".s" # from.Bits, sext, k, from>;
     } else if !lt(k.Bits, from.Bits) then {
@@ -66,7 +66,7 @@ foreach row = [[I32, I16], [I64, I32]] in
 // A count has 32 bits, whatever its operand has.
 foreach k = [I32, I64] in {
   def POPC_#k : Unary<"popc.b" # k.Bits, ctpop, I32, k>;
-  def CLZ_#k : Unary<"clz.b" # k.Bits, PatFrags<(ops node:$a), [(ctlz node:$a), (ctlz_zero_undef node:$a)]>, I32, k>;
+  def CLZ_#k : Unary<"clz.b" # k.Bits, any_ctlz, I32, k>;
   def BREV_#k : Unary<"brev.b" # k.Bits, bitreverse, k>;
   def BFE_#k : I<(outs k.R:$d), (ins k.R:$a, i32imm:$start, i32imm:$width), "bfe.u" # k.Bits # " \t$d, $a, $start, $width">;
   defvar mask = ImmLeaf<k.VT, [{ imm > 0 && (imm as u64 + 1).is_power_of_two() }], SDNodeXForm<[{ imm.count_ones().into() }]>>;
@@ -105,11 +105,9 @@ foreach k = floats in {
       def CVT_#k#from : Unary<"cvt.rn." # type # ".f" # from.Bits, fpround, k, from>;
   foreach other = ints in
     foreach sign = ["s", "u"] in {
-      defvar toInteger = PatFrags<(ops node:$a), [(!cast<SDNode>("fp_to_" # sign # "int") node:$a),
-                                                  (!cast<SDNode>("fp_to_" # sign # "int_sat") node:$a)]>;
       def CVT_#k#!toupper(sign)#other
           : Unary<"cvt.rn." # type # "." # sign # other.Bits, !cast<SDNode>(sign # "int_to_fp"), k, other>;
-      def CVT_#!toupper(sign)#other#k : Unary<"cvt.rzi." # sign # other.Bits # "." # type, toInteger, other, k>;
+      def CVT_#!toupper(sign)#other#k : Unary<"cvt.rzi." # sign # other.Bits # "." # type, ToInteger<sign>, other, k>;
     }
 }
 def RCP_F32 : I<(outs B32:$d), (ins B32:$a), "rcp.rn.f32 \t$d, $a",

@@ -14,17 +14,17 @@ def barrier : TargetNode<SDTypeProfile<0, 2, [SDTCisVT<0, i32>, SDTCisVT<1, i64>
 
 foreach k = [I32, I64] in {
   defvar asm = "mov.u" # k.Bits # " \t$d, $s";
-  def SPECIAL_#k : I<(outs k.R:$d), (ins symbol_name:$s), asm, [(set k.VT:$d, (special symbol:$s))]>;
+  def SPECIAL_#k : I<(outs k.R:$d), (ins plain:$s), asm, [(set k.VT:$d, (special symbol:$s))]>;
   let hasSideEffects = true in
-    def CHANGING_#k : I<(outs k.R:$d), (ins symbol_name:$s), asm, [(set k.VT:$d, (changing_special symbol:$s))]>;
+    def CHANGING_#k : I<(outs k.R:$d), (ins plain:$s), asm, [(set k.VT:$d, (changing_special symbol:$s))]>;
 }
 
 let hasSideEffects = true in {
   let AsmString = "$s" in
-    def STATEMENT : I<(outs), (ins symbol_name:$s), "", [(statement symbol:$s)]>;
-  def CALL : I<(outs), (ins B64:$callee, symbol_name:$before, symbol_name:$after), "$before$callee$after",
+    def STATEMENT : I<(outs), (ins plain:$s), "", [(statement symbol:$s)]>;
+  def CALL : I<(outs), (ins B64:$callee, plain:$before, plain:$after), "$before$callee$after",
                [(call_between ComplexPattern<i64, 1, "select::callee">:$callee, symbol:$before, symbol:$after)]>;
-  def BARRIER : I<(outs), (ins B32:$id, symbol_name:$s), "$s \t$id", [(barrier any:$id, symbol:$s)]>;
+  def BARRIER : I<(outs), (ins B32:$id, plain:$s), "$s \t$id", [(barrier any:$id, symbol:$s)]>;
   def TRAP : I<(outs), (ins), "trap", [(trap)]>;
   def BRKPT : I<(outs), (ins), "brkpt", [(debugtrap)]>;
   def EXIT : I<(outs), (ins), "exit">;

@@ -1,10 +1,9 @@
 // Addresses, loads, stores and atomic operations.
 
-def symbol_name : Operand<i64>;
-def ADDRESS : I<(outs B64:$d), (ins symbol_name:$s), "mov.b64 \t$d, $s", [(set i64:$d, symbol:$s)]>;
+def ADDRESS : I<(outs B64:$d), (ins plain:$s), "mov.b64 \t$d, $s", [(set i64:$d, symbol:$s)]>;
 
 // Between a state space, which is the immediate, and generic addresses.
-def space : Operand<i32> { let PrintMethod = "print::space"; }
+def space : Printed<"print::space">;
 let Immediate = IndexPayload in {
   def to_generic : TargetNode<SDTypeProfile<1, 1, [SDTCisVT<0, i64>, SDTCisVT<1, i64>]>>;
   def from_generic : TargetNode<SDTypeProfile<1, 1, [SDTCisVT<0, i64>, SDTCisVT<1, i64>]>>;
@@ -15,7 +14,7 @@ def CVTA_TO : I<(outs B64:$d), (ins B64:$a, space:$s), "cvta.to$s.u64 \t$d, $a",
 // A register or a symbol, an offset, and the `Memory` of the access.
 def address : ComplexPattern<i64, 3, "select::address", 0>;
 def base : RegisterOperand<B64, "print::address">;
-class Access<string method> : Operand<i64> { let PrintMethod = "print::" # method; }
+class Access<string method> : Printed<"print::" # method>;
 class At<string method> { dag Operands = (ins base:$p, i64imm:$o, Access<method>:$m); }
 
 // `merge.rs` makes the vector forms.

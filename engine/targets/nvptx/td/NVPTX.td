@@ -1,4 +1,4 @@
-include "litdiff/Target.td"
+include "litdiff/Common.td"
 
 def NVPTX : Target<[i64]>;
 
@@ -17,12 +17,8 @@ def B16 : Virtual<[i16, f16], 2, "B16", "%rs">;
 def B32 : Virtual<[i32, f32], 4, "B32", "%r">;
 def B64 : Virtual<[i64, f64], 8, "B64", "%rd">;
 
-class I<dag results, dag inputs, string asm, list<dag> pattern = []> : Instruction {
-  let OutOperandList = results;
-  let InOperandList = inputs;
-  let AsmString = asm # ";";
-  let Pattern = pattern;
-}
+class I<dag results, dag inputs, string asm, list<dag> pattern = []>
+    : AsmInstruction<results, inputs, asm # ";", pattern>;
 
 // A register, or a constant in its place.
 def any : ComplexPattern<?, 1, "select::any", 0>;

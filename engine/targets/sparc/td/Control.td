@@ -1,6 +1,5 @@
 // What reads the condition codes, and all that leaves a block.
 
-def inverse : SDNodeXForm<[{ Cond::decode(imm as u64).inverse() as i64 }]>;
 def condition : Printed<"print::condition">;
 
 // The codes for 32 bits, for 64, and for floats.
@@ -42,7 +41,7 @@ foreach codes = ["icc", "xcc", "fcc0"] in {
           }
           if !eq(type.Kind, "int") then {
             def : Pat<(type (selectflag type:$old, ImmLeaf<type, [{ (-1024..1024).contains(&imm) }]>:$a, flags, cond:$c)),
-                      (Op $old, (SDNodeXForm<[{ imm }]> $a), (inverse $c))>;
+                      (Op $old, (unchanged $a), (opposite $c))>;
             def : Pat<(type (setflag flags, cond:$c)), (Op (!cast<Instruction>("CONSTANT_" # R) 0), 1, $c)>;
           }
         }
@@ -50,7 +49,6 @@ foreach codes = ["icc", "xcc", "fcc0"] in {
   }
 }
 
-def callee : PatLeaf<(symbol), [{ n.symbol().is_some_and(|symbol| !symbol.is_on_stack()) }]>;
 let isTerminator = true, isBarrier = true, HasDelaySlot = true in {
   def BA : I<(outs), (ins brtarget:$l), "ba $l">;
   def JMP : I<(outs), (ins Long:$a), "jmp $a">;
@@ -76,7 +74,7 @@ let isCall = true, Defs = callerSaved # Named<"L", !range(8)>.Members # Named<"I
 foreach Pointer = [Word, Long] in {
   defvar pointer = Pointer.VT;
   def : Pat<(call ComplexPattern<pointer, 2, "select::callee", 0>:$a), (CALL $a)>;
-  def : Pat<(tailcall (pointer callee:$s)), (TAIL_CALL $s)>;
+  def : Pat<(tailcall (pointer direct_callee:$s)), (TAIL_CALL $s)>;
   def : Pat<(tailcall pointer:$a), (TAIL_JMP $a)>;
   def : Pat<(brind pointer:$a), (JMP (COPY_TO_REGCLASS $a, Long))>;
 }

@@ -6,8 +6,6 @@ class Binary<string mnemonic, General R, SDPatternOperator operation, General Se
 // For a commutative operation, whose constant comes last anyway.
 class Symmetric<string mnemonic, General R, SDPatternOperator operation>
     : I<(outs R:$d), (ins R:$a, R:$b), mnemonic # " $a, $b, $d", [(set R:$d, (operation R:$a, (R.VT source:$b)))]>;
-class OfInverse<SDNode logic> : PatFrag<(ops node:$a, node:$b), (logic node:$a, (not node:$b))>;
-def xnor : PatFrags<(ops node:$a, node:$b), [(xor node:$a, (not node:$b)), (not (xor node:$a, node:$b))]>;
 
 foreach R = [Word, Long] in {
   defvar x = !if(!eq(R, Long), "x", "");

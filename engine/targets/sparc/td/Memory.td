@@ -28,12 +28,10 @@ def GOT_OFFSET : I<(outs Long:$d), (ins plain:$s), "sethi %got22($s), $d\n\tor $
 def FIND_GOT : I<(outs), (ins),
     "sethi %pc22(_GLOBAL_OFFSET_TABLE_-4), %l7\n\tcall .+8\n\tadd %l7, %pc10(_GLOBAL_OFFSET_TABLE_+4), %l7\n\tadd %l7, %o7, %l7">;
 
-def SDTFromSymbol : SDTypeProfile<1, 1, [SDTCisPtrTy<0>, SDTCisSameAs<0, 1>]>;
 // The address of a thread's variable: in the program itself, in a library that is loaded at the start, or in any.
-def local_exec : TargetNode<SDTFromSymbol>;
-def initial_exec : TargetNode<SDTFromSymbol>;
-def general_dynamic : TargetNode<SDTFromSymbol>;
-def SDTPointer : SDTypeProfile<1, 0, [SDTCisPtrTy<0>]>;
+def local_exec : TargetNode<SDTFromPointer>;
+def initial_exec : TargetNode<SDTFromPointer>;
+def general_dynamic : TargetNode<SDTFromPointer>;
 def frame_pointer : TargetNode<SDTPointer>;
 def return_address : TargetNode<SDTPointer>;
 let isCall = true, Defs = !listremove(callerSaved, [O0]) in

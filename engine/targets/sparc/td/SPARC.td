@@ -1,4 +1,4 @@
-include "litdiff/Target.td"
+include "litdiff/Common.td"
 
 def SPARC : Target<[i32, i64]>;
 
@@ -38,11 +38,7 @@ def lower : SubRegIndex<1>;
 
 defvar callerSaved = Named<"G", [1, 2, 3, 4]>.Members # Named<"O", [0, 1, 2, 3, 4, 5, 7]>.Members # Single.Members # [CC];
 
-class I<dag results, dag inputs, string asm, list<dag> pattern = []> : Instruction {
-  let OutOperandList = results;
-  let InOperandList = inputs;
-  let AsmString = asm;
-  let Pattern = pattern;
+class I<dag results, dag inputs, string asm, list<dag> pattern = []> : AsmInstruction<results, inputs, asm, pattern> {
   // The next instruction runs before control leaves.
   bit HasDelaySlot = false;
   // Its last two operands are a base and an offset.
@@ -51,8 +47,6 @@ class I<dag results, dag inputs, string asm, list<dag> pattern = []> : Instructi
 def has_delay_slot : InstrProperty<"HasDelaySlot">;
 def has_address : InstrProperty<"HasAddress">;
 
-class Printed<string method> : Operand<i32> { let PrintMethod = method; }
-def plain : Printed<"">;
 // A register, or a constant of 13 bits; or of the 11 that a conditional move has.
 def source : ComplexPattern<?, 1, "select::source::<13>", 0>;
 def short_source : ComplexPattern<?, 1, "select::source::<11>", 0>;

@@ -108,7 +108,6 @@ def LDR : I<(outs FP64:$d), (ins FP64:$a), "ldr\t$d, $a">;
 def LXR : I<(outs FP128:$d), (ins FP128:$a), "lxr\t$d, $a">;
 def VLR : I<(outs AnyVR:$d), (ins AnyVR:$a), "vlr\t$d, $a">;
 
-def inverse : SDNodeXForm<[{ Cond::decode(imm as u64).inverse() as i64 }]>;
 class Conditional<string mnemonic, Class R, DAGOperand source, Instruction move>
     : I<(outs R:$d), (ins R:$old, source:$a, condition:$c), mnemonic # "$c\t$d, $a"> {
   let Constraints = "$d = $old";
@@ -118,7 +117,7 @@ class Conditional<string mnemonic, Class R, DAGOperand source, Instruction move>
 multiclass Selects<Instruction Move, ValueType type, dag source> {
   let RootTest = [{ select::overwrites_second(n) }], AddedComplexity = 1 in
     def : Pat<!con((selectflag), !setdagop(source, selectflag), (selectflag type:$old, flags, cond:$c)), (Move $old, $a, $c)>;
-  def : Pat<!con((selectflag type:$old), !setdagop(source, selectflag), (selectflag flags, cond:$c)), (Move $old, $a, (inverse $c))>;
+  def : Pat<!con((selectflag type:$old), !setdagop(source, selectflag), (selectflag flags, cond:$c)), (Move $old, $a, (opposite $c))>;
 }
 
 def MovesImmediate : Predicate<[{ subtarget.has(Facility::LoadOnCondition2) || !subtarget.has(Facility::LoadOnCondition) }]>;
@@ -138,7 +137,7 @@ foreach RC = [GR32, GR64] in {
   let Predicates = [MovesImmediate] in {
     let AddedComplexity = 1 in
       def : Pat<(selectflag Signed<type, 16>:$a, type:$old, flags, cond:$c), (Immediate $old, $a, $c)>;
-    def : Pat<(selectflag type:$old, Signed<type, 16>:$a, flags, cond:$c), (Immediate $old, $a, (inverse $c))>;
+    def : Pat<(selectflag type:$old, Signed<type, 16>:$a, flags, cond:$c), (Immediate $old, $a, (opposite $c))>;
   }
 
   let Constraints = "$d = $old", Uses = [CC], mayLoad = true in
@@ -146,7 +145,7 @@ foreach RC = [GR32, GR64] in {
   defvar Loading = Named<"loc" # g>.Op;
   let Predicates = [HasLoadOnCondition] in {
     def : Pat<(selectflag (load Based20.Match:$p), type:$old, flags, cond:$c), (Loading $old, $c, $p)>;
-    def : Pat<(selectflag type:$old, (load Based20.Match:$p), flags, cond:$c), (Loading $old, (inverse $c), $p)>;
+    def : Pat<(selectflag type:$old, (load Based20.Match:$p), flags, cond:$c), (Loading $old, (opposite $c), $p)>;
   }
 
   // `truth.rs` takes it from the program mask.
@@ -180,7 +179,7 @@ multiclass ConditionalStore<string mnemonic, Class R, Instruction Plain, int wid
   defvar put = PlainStore<R.VT, width>;
   defvar old = (UnaryFrag<ld, "n.memory().ty.bits() == " # width> Based20.Match:$p);
   def : Pat<(put (selectflag R.VT:$a, old, flags, cond:$c), Based20.Match:$p), (!cast<Instruction>(NAME) $a, $c, $p)>;
-  def : Pat<(put (selectflag old, R.VT:$a, flags, cond:$c), Based20.Match:$p), (!cast<Instruction>(NAME) $a, (inverse $c), $p)>;
+  def : Pat<(put (selectflag old, R.VT:$a, flags, cond:$c), Based20.Match:$p), (!cast<Instruction>(NAME) $a, (opposite $c), $p)>;
 }
 defm STOC : ConditionalStore<"stoc", GR32, ST, 32>;
 defm STOCG : ConditionalStore<"stocg", GR64, STG, 64>;

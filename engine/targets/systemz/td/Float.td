@@ -21,7 +21,6 @@ def : Pat<(join_pair i64:$a, i64:$b), (REG_SEQUENCE GR128, $a, $b)>;
 
 def LDGR : Unary<"ldgr", FP64, bitconvert, GR64>;
 def LGDR : Unary<"lgdr", GR64, bitconvert, FP64>;
-def zero_bits : PatLeaf<(fpimm), [{ n.imm() == 0 }]>;
 def sign_only : PatLeaf<(fpimm), [{ n.imm() & n.ty().mask() == 1 << (n.ty().bits() - 1) }]>;
 
 // These treat the sign alone, so they serve any float in one register.
@@ -32,7 +31,7 @@ foreach R = [FP16, FP32, FP64] in {
   def LNDFR#width : Unary<"lndfr", R, Then<fabs, fneg>>;
   def CPSDR#width : I<(outs R:$d), (ins R:$a, R:$b), "cpsdr\t$d, $b, $a", [(fcopysign R:$a, R:$b)]>;
   let isReMaterializable = true in
-    def ZERO#width : I<(outs R:$d), (ins), !if(!eq(R, FP64), "lzdr", "lzer") # "\t$d", [(set R:$d, zero_bits)]>;
+    def ZERO#width : I<(outs R:$d), (ins), !if(!eq(R, FP64), "lzdr", "lzer") # "\t$d", [(set R:$d, positive_zero)]>;
   def : Pat<(R.VT sign_only), (Named<"lcdfr" # width>.Op (Named<"zero" # width>.Op))>;
   if !ne(R, FP64) then {
     def LDGR#width : Unary<"ldgr", R, from_left, GR64>;
@@ -87,7 +86,7 @@ foreach f = [Short, Long, Extended] in {
     if !ne(f, Extended) then {
       defm "C"#F#"B" : CompareMemory<"c" # l # "b", Indexed12, RC, [fcmp_flags], load, false>;
       def "LT"#F#"BR" : I<(outs RC:$d), (ins RC:$a), "lt" # l # "br\t$d, $a",
-                         [(fcmp_flags RC:$a, zero_bits), (fcmp_flags RC:$a, sign_only)]>;
+                         [(fcmp_flags RC:$a, positive_zero), (fcmp_flags RC:$a, sign_only)]>;
     }
   }
   defm "M"#F#"B" : FloatBinary<!if(!eq(f, Short), "meeb", "m" # l # "b"), RC, fmul, true>;

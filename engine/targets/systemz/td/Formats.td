@@ -1,10 +1,6 @@
 // The shapes that instructions and their operands come in.
 
-class I<dag results, dag inputs, string asm, list<dag> pattern = []> : Instruction {
-  let OutOperandList = results;
-  let InOperandList = inputs;
-  let AsmString = asm;
-  let Pattern = pattern;
+class I<dag results, dag inputs, string asm, list<dag> pattern = []> : AsmInstruction<results, inputs, asm, pattern> {
   // Its last three operands are a base, a displacement and an index.
   bit HasAddress = false;
   // So are the three before them.
@@ -32,8 +28,6 @@ def returning : InstrProperty<"Returning">;
 
 class Named<string name> { Instruction Op = !cast<Instruction>(!toupper(name)); }
 
-class Printed<string method> : Operand<i64> { let PrintMethod = method; }
-def plain : Printed<"">;
 def condition : Printed<"print::condition">;
 
 // Immediates
@@ -47,7 +41,6 @@ class Bits<int shift, int width> : SDNodeXForm<"imm >> " # shift # " & " # !sub(
 class Field<ValueType type, int shift, int width, bit amongOnes = false>
     : ImmLeaf<type, "select::lies_in(" # !if(amongOnes, "!", "") # "imm, " # type.Bits # ", " # shift # ", " # width # ")",
               Bits<shift, width>>;
-def negated : SDNodeXForm<[{ imm.wrapping_neg() }]>;
 
 // The fields of a register, by the letters that name them.
 class Part<string letters, int shift, int width> {

@@ -8,17 +8,16 @@ let isReMaterializable = true in {
 defm LA : Access<"la", IndexedPair, (outs GR64:$d), (ins), "$d, $p">;
 def : Pat<(i64 (add ComplexPattern<i64, 3, "select::whole_sum", 8>:$p, node)), (LA $p)>;
 
-def SDTAddress : SDTypeProfile<1, 0, [SDTCisVT<0, i64>]>;
 let Immediate = SymbolPayload, IsLiteral = true in {
   // The address of a symbol, from the global offset table.
-  def got_entry : TargetNode<SDTAddress, [SDNPFloating]>;
+  def got_entry : TargetNode<SDTPointer, [SDNPFloating]>;
   // The same directly, where an odd offset must not join it.
-  def anchor : TargetNode<SDTAddress, [SDNPFloating]>;
+  def anchor : TargetNode<SDTPointer, [SDNPFloating]>;
   // The offset of a thread's variable: in the program itself, in a library that is loaded at the start, or in any.
   foreach model = ["local_exec", "initial_exec", "general_dynamic"] in
-    def !strconcat(model, "") : TargetNode<SDTAddress>;
+    def !strconcat(model, "") : TargetNode<SDTPointer>;
 }
-def thread_pointer : TargetNode<SDTAddress>;
+def thread_pointer : TargetNode<SDTPointer>;
 
 class InData<string relocation> {
   string Load = "lgrl\t$d, 0f\n\t.pushsection\t.data.rel.ro,\"aw\",@progbits\n\t.p2align\t3\n0:\n\t.quad\t$s@" # relocation

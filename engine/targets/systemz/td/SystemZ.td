@@ -1,9 +1,8 @@
-include "litdiff/Target.td"
+include "litdiff/Common.td"
 
 def SystemZ : Target<[i64]>;
 
 class Has<string facility> : Predicate<"subtarget.has(Facility::" # facility # ")">;
-class Lacks<string facility> : Predicate<"!subtarget.has(Facility::" # facility # ")">;
 foreach facility = ["FloatExtension", "Interlocked", "LoadOnCondition", "LoadOnCondition2", "Miscellaneous",
                     "Miscellaneous2", "Miscellaneous3", "PopulationCount", "FastSerialization", "Vector", "Vector1",
                     "Vector2", "ZeroRightmostByte"] in

@@ -81,7 +81,6 @@ foreach type = vectorTypes in {
 
 class OnAllLanes<string mnemonic, SDPatternOperator operation>
     : Vector2<mnemonic, !foreach(s, intLanes, (s.VT (operation s.VT:$a, s.VT:$b)))>;
-class OfInverse<SDNode logic> : PatFrag<(ops node:$a, node:$b), (logic node:$a, (not node:$b))>;
 class Inverted<SDNode logic> : PatFrag<(ops node:$a, node:$b), (not (logic node:$a, node:$b))>;
 def VN : OnAllLanes<"vn", and>;
 def VO : OnAllLanes<"vo", or>;
@@ -183,7 +182,6 @@ foreach s = intLanes in {
     defm VSTE#E : Access<"vste" # l, Indexed12, (outs), (ins VR128:$a, plain:$i), "$a, $p, $i">;
 }
 
-def zeros : PatLeaf<(vimm), [{ n.splat_bits() == Some(0) }]>;
 foreach s = intLanes # [Shorts, Longs] in {
   defvar type = s.VT;
   defvar scalar = s.Scalar.VT;
@@ -202,7 +200,7 @@ foreach s = intLanes # [Shorts, Longs] in {
   def : Pat<(type (splat_vector (scalar (extractelt type:$a, node:$i)))), (Replicate $a, $i)>;
   def : Pat<(insertelt type:$old, loaded, node:$i), (Named<"vle" # l>.Op $old, $i, $p)>;
   def : Pat<(type (insertelt (undef), loaded, node:$i)), (Named<"vlrep" # l>.Op $p)>;
-  def : Pat<(type (insertelt zeros, loaded, middle)), (Named<"vllez" # l>.Op $p)>;
+  def : Pat<(type (insertelt all_zeros, loaded, middle)), (Named<"vllez" # l>.Op $p)>;
   def : Pat<(BinaryFrag<st, isLane> (scalar (extractelt type:$a, node:$i)), Indexed12.Match:$p), (Named<"vste" # l>.Op $a, $i, $p)>;
 
   if !eq(type.Kind, "int") then {

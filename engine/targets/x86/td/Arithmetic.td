@@ -242,9 +242,6 @@ multiclass Count<string mnemonic, Width w, SDPatternOperator op> {
     def rm : FlagInst<(outs w.GR:$dst), (ins Address:$src), asm, [(set w.Type:$dst, (op (w.Type (load address:$src))))]>;
 }
 
-def any_ctlz : PatFrags<(ops node:$x), [(ctlz node:$x), (ctlz_zero_undef node:$x)]>;
-def any_cttz : PatFrags<(ops node:$x), [(cttz node:$x), (cttz_zero_undef node:$x)]>;
-
 def lowest_set : PatFrag<(ops node:$x), (and node:$x, (ineg node:$x))>;
 def up_to_lowest_set : PatFrag<(ops node:$x), (xor node:$x, (add node:$x, -1))>;
 def without_lowest_set : PatFrag<(ops node:$x), (and node:$x, (add node:$x, -1))>;

@@ -1,6 +1,6 @@
 // What reads the flags, and what changes control.
 
-defvar unconditional = [FR32, FR64, VR128, VR256, VR512, VK16, VK64];
+defvar withoutCmov = [FR32, FR64, VR128, VR256, VR512, VK16, VK64];
 
 def LowByte : RegisterOperand<GR32, "print_low_byte">;
 
@@ -19,7 +19,7 @@ let Uses = [EFLAGS], IsConditional = true in {
   }
 
   // No instruction moves these registers conditionally. After allocation it becomes a branch around a move.
-  foreach registers = unconditional in
+  foreach registers = withoutCmov in
     def SELECT_#registers : X86Inst<(outs registers:$dst), (ins registers:$lhs, registers:$rhs, Condition:$cond), "">, InPlace {
       let NeedsBranch = true;
     }
@@ -28,7 +28,7 @@ let Uses = [EFLAGS], IsConditional = true in {
   let isTerminator = true in
     def JCC : X86Inst<(outs), (ins brtarget:$target, Condition:$cond), "j$cond\t$target">;
 }
-foreach registers = unconditional in
+foreach registers = withoutCmov in
   foreach type = registers.RegTypes in
     def : Pat<(selectflag type:$x, type:$y, flags:$f, cond:$cond), (!cast<X86Inst>("SELECT_" # registers) $y, $x, $cond)>;
 def : Pat<(brflag flags:$f, cond:$cond), (JCC taken, $cond)>;
@@ -77,33 +77,32 @@ let isCall = true, Defs = callerSaved in {
 def eager_entry : PatLeaf<(i64 got_entry), [{ binds_eagerly(n) }]>;
 let AddedComplexity = 40 in {
   let isCall = true, Defs = callerSaved in
-    def CALL_GOT : X86Inst<(outs), (ins SymbolOperand:$callee), "callq\t*$callee@GOTPCREL(%rip)", [(call eager_entry:$callee)]>;
+    def CALL_GOT : X86Inst<(outs), (ins plain:$callee), "callq\t*$callee@GOTPCREL(%rip)", [(call eager_entry:$callee)]>;
   let isTerminator = true, isBarrier = true, isReturn = true in
-    def TAILJMP_GOT : X86Inst<(outs), (ins SymbolOperand:$callee), "jmpq\t*$callee@GOTPCREL(%rip) # TAILCALL",
+    def TAILJMP_GOT : X86Inst<(outs), (ins plain:$callee), "jmpq\t*$callee@GOTPCREL(%rip) # TAILCALL",
                               [(tailcall eager_entry:$callee)]>;
 }
 
 // Thread-local variables lie at an offset from the thread pointer, which a library has to ask for.
 
-def SDTAddress : SDTypeProfile<1, 0, [SDTCisPtrTy<0>]>;
-def thread_pointer : TargetNode<SDTAddress, [SDNPFloating]>;
+def thread_pointer : TargetNode<SDTPointer, [SDNPFloating]>;
 let Immediate = SymbolPayload, IsLiteral = true in {
-  def tls_offset : TargetNode<SDTAddress, [SDNPFloating]>;
-  def tls_offset_in_got : TargetNode<SDTAddress, [SDNPFloating]>;
-  def tls_by_call : TargetNode<SDTAddress>;
+  def tls_offset : TargetNode<SDTPointer, [SDNPFloating]>;
+  def tls_offset_in_got : TargetNode<SDTPointer, [SDNPFloating]>;
+  def tls_by_call : TargetNode<SDTPointer>;
 }
 let isReMaterializable = true in {
   def THREAD_POINTER : X86Inst<(outs GR64:$dst), (ins), "movq\t%fs:0, $dst", [(set i64:$dst, (thread_pointer))]>;
-  def TLS_OFFSET : X86Inst<(outs GR64:$dst), (ins SymbolOperand:$symbol), "movq\t$$$symbol@TPOFF, $dst",
+  def TLS_OFFSET : X86Inst<(outs GR64:$dst), (ins plain:$symbol), "movq\t$$$symbol@TPOFF, $dst",
                            [(set i64:$dst, (i64 tls_offset:$symbol))]>;
-  def TLS_OFFSET_IN_GOT : X86Inst<(outs GR64:$dst), (ins SymbolOperand:$symbol), "movq\t$symbol@GOTTPOFF(%rip), $dst",
+  def TLS_OFFSET_IN_GOT : X86Inst<(outs GR64:$dst), (ins plain:$symbol), "movq\t$symbol@GOTTPOFF(%rip), $dst",
                                   [(set i64:$dst, (i64 tls_offset_in_got:$symbol))]>;
 }
-def TLS_LEA : X86Inst<(outs GR64:$dst), (ins GR64:$base, SymbolOperand:$symbol), "leaq\t$symbol@TPOFF($base), $dst",
+def TLS_LEA : X86Inst<(outs GR64:$dst), (ins GR64:$base, plain:$symbol), "leaq\t$symbol@TPOFF($base), $dst",
                       [(set i64:$dst, (add i64:$base, tls_offset:$symbol))]>;
 // The linker recognizes this sequence by its length, which the prefixes make up.
 let isCall = true, Defs = callerSaved in
-  def TLS_CALL : X86Inst<(outs A64:$dst), (ins SymbolOperand:$symbol),
+  def TLS_CALL : X86Inst<(outs A64:$dst), (ins plain:$symbol),
       "data16\n\tleaq\t$symbol@TLSGD(%rip), %rdi\n\tdata16\n\tdata16\n\trex64\n\tcallq\t__tls_get_addr@PLT",
       [(set i64:$dst, (i64 tls_by_call:$symbol))]>;
 

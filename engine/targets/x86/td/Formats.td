@@ -3,14 +3,11 @@
 foreach feature = ["SSE2", "SSE3", "SSSE3", "SSE41", "SSE42", "AVX", "AVX2", "FMA", "F16C", "BMI", "BMI2", "LZCNT",
                    "POPCNT", "MOVBE", "AVX512", "VL", "BW", "DQ", "CD", "VPOPCNTDQ"] in
   def Has#feature : Predicate<"subtarget.has(Features::" # feature # ")">;
-foreach feature = ["SSE41", "AVX", "AVX2", "BMI", "BMI2", "VL"] in
+foreach feature = ["AVX", "AVX2", "BMI", "VL"] in
   def No#feature : Predicate<"!subtarget.has(Features::" # feature # ")">;
 
-class X86Inst<dag results, dag inputs, string asm, list<dag> pattern = []> : Instruction {
-  let OutOperandList = results;
-  let InOperandList = inputs;
-  let AsmString = asm;
-  let Pattern = pattern;
+class X86Inst<dag results, dag inputs, string asm, list<dag> pattern = []>
+    : AsmInstruction<results, inputs, asm, pattern> {
   // The zero and sign flags describe its first result.
   bit TestsResult = false;
   // It works bit by bit. If it sets the flags, it clears the overflow as a test does.
@@ -42,13 +39,9 @@ def Address : Operand<i64> {
 }
 def address : ComplexPattern<i64, 4, "address">;
 
-def SymbolOperand : Operand<i64>;
-let PrintMethod = "print_number" in
-  def Number : Operand<i64>;
-let PrintMethod = "print_callee" in
-  def Callee : Operand<i64>;
-let PrintMethod = "print_condition" in
-  def Condition : Operand<i32>;
+def Number : Printed<"print_number">;
+def Callee : Printed<"print_callee">;
+def Condition : Printed<"print_condition">;
 
 // An instruction's immediate has at most 32 bits.
 def simm32 : ImmLeaf<i64, [{ i32::try_from(imm).is_ok() }]>;

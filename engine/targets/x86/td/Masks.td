@@ -58,8 +58,7 @@ foreach pair = [[v8i1, v16i1], [v16i1, v32i1], [v32i1, v64i1]] in {
                                 [(set pair[1]:$dst, (concat_vectors pair[0]:$low, pair[0]:$high))]>;
 }
 
-let PrintMethod = "print_integer_condition" in
-  def IntegerCondition : Operand<i32>;
+def IntegerCondition : Printed<"print_integer_condition">;
 def IntegerMaskCompare : Style { let Immediate = [IntegerCondition]; }
 def FloatMaskCompare : Style { let Immediate = [FloatCondition]; }
 

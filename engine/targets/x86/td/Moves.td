@@ -17,17 +17,17 @@ foreach w = widths in {
 
 let isReMaterializable = true in {
   def MOVABS : X86Inst<(outs GR64:$dst), (ins Number:$imm), "movabsq\t$$$imm, $dst", [(set i64:$dst, (i64 imm:$imm))]>;
-  def LEA_SYMBOL : X86Inst<(outs GR64:$dst), (ins SymbolOperand:$symbol), "leaq\t$symbol(%rip), $dst", [(set i64:$dst, (i64 symbol:$symbol))]>;
+  def LEA_SYMBOL : X86Inst<(outs GR64:$dst), (ins plain:$symbol), "leaq\t$symbol(%rip), $dst", [(set i64:$dst, (i64 symbol:$symbol))]>;
   // After the frame is laid out this is an ordinary `lea`.
   let RootTest = [{ n.symbol().is_some_and(Symbol::is_on_stack) }], AddedComplexity = 1 in
-    def LEA_STACK : X86Inst<(outs GR64:$dst), (ins SymbolOperand:$symbol), "", [(set i64:$dst, (i64 symbol:$symbol))]>;
+    def LEA_STACK : X86Inst<(outs GR64:$dst), (ins plain:$symbol), "", [(set i64:$dst, (i64 symbol:$symbol))]>;
 }
 
 // The address of a symbol that another module may define, without its offset.
 let Immediate = SymbolPayload, IsLiteral = true in
-  def got_entry : TargetNode<SDTypeProfile<1, 0, [SDTCisPtrTy<0>]>, [SDNPFloating]>;
+  def got_entry : TargetNode<SDTPointer, [SDNPFloating]>;
 let isReMaterializable = true in
-  def MOV_GOT : X86Inst<(outs GR64:$dst), (ins SymbolOperand:$symbol), "movq\t$symbol@GOTPCREL(%rip), $dst">;
+  def MOV_GOT : X86Inst<(outs GR64:$dst), (ins plain:$symbol), "movq\t$symbol@GOTPCREL(%rip), $dst">;
 def : Pat<(i64 got_entry:$symbol), (MOV_GOT $symbol)>;
 
 // Without PIC, addresses lie in the lowest 2 GiB.

@@ -36,11 +36,10 @@ def MergingWithImmediate : Style<false, false> { let Merges = true; let Immediat
 // All ones if the condition holds between two scalars.
 let Immediate = ConditionPayload in
   def compare_first : TargetNode<AnyTypes<2>>;
-let PrintMethod = "print_float_condition" in
-  def FloatCondition : Operand<i32>;
+def FloatCondition : Printed<"print_float_condition">;
 def FloatCompare : Style<false, false> { let Immediate = [FloatCondition]; }
 
-def negated_product : PatFrags<(ops node:$x, node:$y, node:$z), [(fma (fneg node:$x), node:$y, node:$z)]>;
+def negated_product : PatFrag<(ops node:$x, node:$y, node:$z), (fma (fneg node:$x), node:$y, node:$z)>;
 def less_addend : PatFrag<(ops node:$x, node:$y, node:$z), (fma node:$x, node:$y, (fneg node:$z))>;
 def both_negated : PatFrag<(ops node:$x, node:$y, node:$z), (fma (fneg node:$x), node:$y, (fneg node:$z))>;
 

@@ -2,7 +2,6 @@
 
 def is_aligned_load : UnaryFrag<load, [{ is_aligned(n) }]>;
 def is_aligned_store : BinaryFrag<store, [{ is_aligned(n) }]>;
-def all_zeros : PatLeaf<(vimm), [{ n.splat_bits() == Some(0) }]>;
 def all_ones : PatLeaf<(vimm), [{ n.splat_bits() == Some(n.ty().mask()) }]>;
 
 // `families` do the same to integers, singles and doubles, if there are such.
@@ -13,7 +12,7 @@ multiclass LoadAndStore<string mnemonic, Encoding e, RegisterClass registers, li
   let mayStore = true in
     def mr : SimdInst<(outs), (ins Address:$p, registers:$src), asm # "$src, $p">, Flexible<families, e.Tag # "mr">;
   let isReMaterializable = true in
-    def rc : SimdInst<(outs registers:$dst), (ins SymbolOperand:$constant), asm # "$constant(%rip), $dst">, Flexible<families, e.Tag # "rc">;
+    def rc : SimdInst<(outs registers:$dst), (ins plain:$constant), asm # "$constant(%rip), $dst">, Flexible<families, e.Tag # "rc">;
 }
 class Member<string family, Encoding e, string form> { X86Inst Inst = !cast<X86Inst>(family # e.Tag # form); }
 
@@ -73,7 +72,6 @@ def view : TargetNode<AnyTypes<1>>;
 // The first lane, and zeros in the others.
 def keep_first : TargetNode<OneType<1>>;
 
-def positive_zero : PatLeaf<(fpimm), [{ imm == 0 }]>;
 def float_bits : SDNodeXForm<[{ sign_extend(imm as u64, n.ty().bits()) }]>;
 def fits_imm32 : PatLeaf<(fpimm), [{ n.ty() != Ty::F64 || i32::try_from(imm).is_ok() }]>;
 
@@ -130,7 +128,7 @@ foreach e = ScalarEncodings<HasSSE2>.All in
     let mayLoad = true in
       def MOVf16#e.Tag#rm : SimdInst<(outs FR32:$dst), (ins Address:$p), insertHalf # intoResult, [(set f16:$dst, (load address:$p))]>;
     let isReMaterializable = true in
-      def MOVf16#e.Tag#rc : SimdInst<(outs FR32:$dst), (ins SymbolOperand:$p), insertHalf # "(%rip)" # intoResult>;
+      def MOVf16#e.Tag#rc : SimdInst<(outs FR32:$dst), (ins plain:$p), insertHalf # "(%rip)" # intoResult>;
     def : Pat<(f16 (fpimm)), (Member<"MOVf16", e, "rc">.Inst pooled)>;
 
     def MOVQ#e.Tag#rr : SimdInst<(outs VR128:$dst), (ins VR128:$src), e.Prefix # "movq\t$src, $dst">;

@@ -1,6 +1,6 @@
 // X86-64, from SSE2 to AVX-512.
 
-include "litdiff/Target.td"
+include "litdiff/Common.td"
 
 def X86 : Target<[i64]>;
 
