@@ -20,8 +20,11 @@
 //! ```
 
 mod cpu;
+mod features;
 mod gcn;
 mod ptx;
+mod simulation;
+mod symbols;
 
 use litdiff_ir::{Layouts, Module};
 pub use litdiff_oracle::contract::{Program, Skip};

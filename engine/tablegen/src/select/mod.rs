@@ -21,11 +21,12 @@ use crate::{Error, Loader, Records};
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
-const PRELUDE: [(&str, &str); 4] = [
+const PRELUDE: [(&str, &str); 5] = [
     ("litdiff/Target.td", include_str!("../../td/litdiff/Target.td")),
     ("litdiff/Types.td", include_str!("../../td/litdiff/Types.td")),
     ("litdiff/Operations.td", include_str!("../../td/litdiff/Operations.td")),
     ("litdiff/Control.td", include_str!("../../td/litdiff/Control.td")),
+    ("litdiff/Common.td", include_str!("../../td/litdiff/Common.td")),
 ];
 
 /// Lets descriptions include the files under `litdiff/`.
@@ -57,6 +58,19 @@ pub fn build_operations() -> Result<()> {
 fn write_output(name: &str, text: &str) -> Result<()> {
     let path = PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(|| Error::new("OUT_DIR is not set"))?).join(name);
     std::fs::write(&path, text).map_err(|error| Error::new(format!("cannot write '{}': {error}", path.display())))
+}
+
+/// Gives equal texts one number.
+#[derive(Default)]
+struct Numbering<'a>(Vec<&'a str>);
+
+impl<'a> Numbering<'a> {
+    fn of(&mut self, text: &'a str) -> usize {
+        self.0.iter().position(|&known| known == text).unwrap_or_else(|| {
+            self.0.push(text);
+            self.0.len() - 1
+        })
+    }
 }
 
 /// A slice, one item on each line.

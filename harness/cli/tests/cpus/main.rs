@@ -203,11 +203,31 @@ fn outlined_atomics(cpu: Cpu) -> Result<(), Failed> {
 fn missing_runtime(cpu: Cpu) -> Result<(), Failed> {
     let module = "@own = thread_local global i32 0
         define i32 @thread(i32 %x) { store i32 %x, ptr @own ret i32 %x }
-        define i32 @safestack(i32 %x) safestack { ret i32 %x }";
+        define i32 @safestack(i32 %x) safestack { ret i32 %x }
+        define double @floorl.x87(double %x) {
+          %wide = fpext double %x to x86_fp80
+          %floor = call x86_fp80 @llvm.floor(x86_fp80 %wide)
+          %narrow = fptrunc x86_fp80 %floor to double
+          ret double %narrow
+        }";
     for (name, line) in verify(cpu, module, "")? {
-        assert!(line["reason"].as_str().is_some_and(|reason| reason.contains(&name)), "{line}");
+        let missing = name.trim_end_matches(".x87");
+        assert!(line["reason"].as_str().is_some_and(|reason| reason.contains(missing)), "{line}");
     }
     Ok(())
+}
+
+fn transcendentals(cpu: Cpu) -> Result<(), Failed> {
+    let function =
+        |name| format!("define float @of.{name}(float %x) {{ %y = call float @llvm.{name}(float %x) ret float %y }}\n");
+    all_agree(cpu, &["sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"].map(function).concat())
+}
+
+/// llc gives this function the first number, and the variable the second.
+fn unnamed_globals(cpu: Cpu) -> Result<(), Failed> {
+    let lines = verify(cpu, "@0 = global i32 0\ndefine void @1(i32 %x) { store i32 %x, ptr @0 ret void }", "")?;
+    assert!(lines[0].1["reason"].as_str().is_some_and(|reason| reason.contains("unnamed symbols")), "{}", lines[0].1);
+    all_agree(cpu, "define i32 @0() { ret i32 5 }\ndefine i32 @1() { ret i32 6 }")
 }
 
 fn mismatch(cpu: Cpu, damage: &str, function: &str, saying: &str) -> Result<(), Failed> {
@@ -225,6 +245,7 @@ fn main() -> ExitCode {
         [
             trial(cpu, "conventions", conventions),
             trial(cpu, "runtime", |cpu| all_agree(cpu, include_str!("runtime.ll"))),
+            trial(cpu, "names", |cpu| all_agree(cpu, include_str!("names.ll"))),
             trial(cpu, "signed_load", |cpu| mismatch(cpu, cpu.signed_load, "load_byte", "expected")),
             trial(cpu, "clobber", |cpu| mismatch(cpu, cpu.clobber, "load_byte", "callee-saved")),
         ]
@@ -240,6 +261,8 @@ fn main() -> ExitCode {
         }),
         trial(AARCH64, "outlined_atomics", outlined_atomics),
         trial(X86, "missing_runtime", missing_runtime),
+        trial(X86, "transcendentals", transcendentals),
+        trial(X86, "unnamed_globals", unnamed_globals),
         trial(AVX512, "families", |cpu| all_agree(cpu, include_str!("avx512.ll"))),
         trial(AVX512, "signed_minimum", |cpu| mismatch(cpu, "s/vpminuq/vpminsq/", "minimum", "expected")),
         trial(X86, "crash", |cpu| mismatch(cpu, "s/(%rdi)/0/", "load_byte", "crashed")),
