@@ -234,6 +234,16 @@ impl Module {
         self.globals.iter().find_map(|(id, global)| (global.name == name).then_some(id))
     }
 
+    /// What follows the `@` of a global: its name, or else its number among those without one.
+    pub fn name_or_number(&self, id: GlobalId) -> String {
+        match &*self.globals[id].name {
+            "" => {
+                self.globals.values().take(id.0 as usize).filter(|earlier| earlier.name.is_empty()).count().to_string()
+            }
+            name => name.into(),
+        }
+    }
+
     /// The type of one of `function`'s operands.
     pub fn type_of(&self, function: &Function, value: Value) -> TypeId {
         match value {

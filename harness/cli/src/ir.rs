@@ -38,3 +38,13 @@ pub(crate) fn remove_body(module: &mut Module, id: GlobalId) -> bool {
     (global.linkage, global.comdat, global.metadata) = (Linkage::External, None, Default::default());
     true
 }
+
+/// Each compiler has its own way to make a symbol of `@0`, so such functions could not be found. False if there are none.
+pub(crate) fn name_numbered_functions(module: &mut Module) -> bool {
+    let numbered: Vec<_> =
+        definitions(module).filter(|(_, global, _)| global.name.is_empty()).map(|(id, ..)| id).collect();
+    for (index, &id) in numbered.iter().enumerate() {
+        module.globals[id].name = format!("__unnamed_function_{index}");
+    }
+    !numbered.is_empty()
+}

@@ -66,7 +66,7 @@ pub struct Options {
     pub trials: usize,
     /// How many mismatches of a module get their input minimized.
     pub minimized: usize,
-    /// The names of the functions to verify; all of them if it is empty.
+    /// The names or numbers of the functions to verify; all of them if it is empty.
     pub functions: Vec<String>,
 }
 
@@ -79,11 +79,8 @@ impl Default for Options {
 impl Options {
     /// The defined functions that these options select, in the order of the text.
     pub fn select(&self, module: &Module) -> impl Iterator<Item = GlobalId> {
-        let wanted = |name: &String| self.functions.is_empty() || self.functions.contains(name);
-        module
-            .functions()
-            .filter(move |(_, global, function)| !function.is_declaration() && wanted(&global.name))
-            .map(|(id, ..)| id)
+        let wanted = |id| self.functions.is_empty() || self.functions.contains(&module.name_or_number(id));
+        module.functions().filter(move |&(id, _, function)| !function.is_declaration() && wanted(id)).map(|(id, ..)| id)
     }
 }
 

@@ -88,7 +88,7 @@ impl<'a> Sides<'a> {
             return Ok(Vec::new());
         }
         let mut module = ir::read(&path, &source)?;
-        let renamed = name_numbered_functions(&mut module).then(|| module.to_string());
+        let renamed = ir::name_numbered_functions(&mut module).then(|| module.to_string());
         let input = Input {
             path: &path,
             module: &module,
@@ -136,16 +136,6 @@ impl<'a> Sides<'a> {
         }
         Ok(Comparison { path: path.into(), compilation, target, outcome: Outcome::Compared(changes) })
     }
-}
-
-/// Each compiler has its own way to make a symbol of `@0`, so such functions could not be paired. False if there are none.
-fn name_numbered_functions(module: &mut Module) -> bool {
-    let numbered: Vec<_> =
-        ir::definitions(module).filter(|(_, global, _)| global.name.is_empty()).map(|(id, ..)| id).collect();
-    for (index, &id) in numbered.iter().enumerate() {
-        module.globals[id].name = format!("__unnamed_function_{index}");
-    }
-    !numbered.is_empty()
 }
 
 /// A function as the file has it, without lines of comments.

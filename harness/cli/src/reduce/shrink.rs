@@ -40,11 +40,14 @@ fn defined(module: &Module) -> Vec<GlobalId> {
 
 /// `None` if the module does not show the symptom. `on_progress` sees the start and each improvement.
 pub(crate) fn shrink(
-    module: Module,
+    mut module: Module,
     subject: &Subject<'_>,
     symptom: &Symptom,
     mut on_progress: impl FnMut(&Reduced) -> Result<(), String>,
 ) -> Result<Option<Reduced>, String> {
+    if !matches!(symptom, Symptom::Crash(_)) {
+        ir::name_numbered_functions(&mut module);
+    }
     let names: Vec<_> = defined(&module).into_iter().map(|id| module.globals[id].name.clone()).collect();
     let size = |&(index, _): &(usize, String)| {
         Some(tidy::size(&module, module.globals[module.find_global(names.get(index)?)?].as_function()?))

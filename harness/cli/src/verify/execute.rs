@@ -45,9 +45,8 @@ impl Job<'_> {
             Err(Failure::Error(message)) => return Err(message),
         };
         let mut verdicts: std::collections::HashMap<_, _> = verdicts.into_iter().collect();
-        let verdict = |id| {
-            (module.globals[id].name.clone(), verdicts.remove(&id).unwrap_or_else(|| Verdict::Skipped(rest.clone())))
-        };
+        let verdict =
+            |id| (module.name_or_number(id), verdicts.remove(&id).unwrap_or_else(|| Verdict::Skipped(rest.clone())));
         Ok(Verified { functions: selected.into_iter().map(verdict).collect(), assembly })
     }
 

@@ -71,3 +71,10 @@ fn without_a_symptom_nothing_is_written() {
     suite.litdiff("reduce --llc ./bad a.ll -o ./a.ll").expect(2, &["would replace the input"]);
     assert_eq!(suite.read("a.ll"), MODULE);
 }
+
+#[test]
+fn a_numbered_function_is_reduced_too() {
+    let suite = with_bad_compiler(&[("a.ll", &MODULE.replace("@guilty", "@0"))], "s/shr.u32/shr.s32/");
+    suite.litdiff("reduce --llc ./bad a.ll -o out.ll").expect(0, &["reduced a mismatch"]);
+    assert_eq!(opcodes(&suite), ["lshr", "ret"]);
+}

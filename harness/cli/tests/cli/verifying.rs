@@ -175,3 +175,11 @@ fn a_missing_tool_names_its_package_and_fails_only_where_tools_are_required() {
     test("LITDIFF_REQUIRE_TOOLS=0").expect(2, &["PASS: ", "install the package ", "nothing was executed"]);
     test("LITDIFF_REQUIRE_TOOLS=1").expect(1, &["FAIL: ", "install the package "]);
 }
+
+#[test]
+fn a_function_without_a_name_goes_by_its_number() {
+    let suite =
+        Suite::new(&[("a.ll", "@0 = global i8 0\ndefine void @1() { ret void }\ndefine void @2() { ret void }")]);
+    let done = suite.litdiff("verify a.ll --function=@2 -- -mtriple=nvptx64");
+    assert!(done.text.contains("skipped: @2: ") && !done.text.contains("@1"), "{}", done.text);
+}

@@ -100,7 +100,7 @@ pub(crate) fn trials() -> impl Iterator<Item = Trial> {
     ];
     let mut folders = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
     folders.retain(|folder| folder.join("llc-22").exists());
-    let is_ignored = folders.is_empty() && std::env::var_os("LITDIFF_REQUIRE_TOOLS").is_none();
+    let is_ignored = folders.is_empty() && std::env::var_os("LITDIFF_REQUIRE_TOOLS").is_none_or(|value| value != "1");
     PROCESSORS.into_iter().flat_map(move |(triple, cpu)| {
         modules.map(|(name, module)| {
             let trial = Trial::test(format!("{cpu}::{name}"), move || agrees(triple, cpu, &module(cpu)));
