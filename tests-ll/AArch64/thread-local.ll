@@ -1,5 +1,7 @@
 ; A position-independent program needs no descriptors: its thread-local variables are there from the start.
 ; RUN: llc -mtriple=aarch64 -relocation-model=pic < %s | FileCheck %s --implicit-check-not=tlsdesc
+; RUN: sed 's/i32 2}/i32 0}/' %s | llc -mtriple=aarch64 -relocation-model=pic | FileCheck %s --check-prefix=LIBRARY
+; LIBRARY: :tlsdesc:.Lown$local
 
 @own = dso_local thread_local global i32 0
 @theirs = external thread_local global i32

@@ -6,7 +6,7 @@ use crate::mir::Function;
 use crate::{Source, Unsupported};
 
 /// Attributes that ask for extra code, each with the value that asks for none.
-const REFUSED: [(&str, &str); 10] = [
+const REFUSED: [(&str, &str); 14] = [
     ("fentry-call", "false"),
     ("function-instrument", "xray-never"),
     ("instrument-function-entry-inlined", "false"),
@@ -15,7 +15,11 @@ const REFUSED: [(&str, &str); 10] = [
     ("no_caller_saved_registers", "false"),
     ("patchable-function", "false"),
     ("patchable-function-entry", "0"),
+    ("patchable-function-prefix", "0"),
+    ("ptrauth-returns", "false"),
     ("split-stack", "false"),
+    ("stackrealign", "false"),
+    ("xray-instruction-threshold", "false"),
     ("zero-call-used-regs", "skip"),
 ];
 
@@ -31,6 +35,7 @@ pub(crate) fn check(source @ Source { function, .. }: Source<'_>) -> Result<(), 
         (has(Attr::SafeStack) || has(Attr::ShadowCallStack), "a second stack"),
         (has(Attr::SpeculativeLoadHardening), "speculative load hardening"),
         (has(Attr::FnRetThunkExtern), "a return thunk"),
+        (has(Attr::AlignStack), "a realigned stack"),
         (has(Attr::Naked), "a naked function"),
         (function.prefix.is_some() || function.prologue.is_some(), "prefix or prologue data"),
         (function.gc.is_some(), "a garbage collector"),

@@ -282,6 +282,11 @@ impl Module {
         })
     }
 
+    /// Whether that flag is there, and is a number other than 0.
+    pub fn is_flag_on(&self, name: &str) -> bool {
+        self.flag(name).and_then(|flag| self.constants.int(flag.as_const()?)).is_some_and(|value| !value.is_zero())
+    }
+
     /// The id of an attachment's name, if the module knows it.
     pub fn metadata_kind(&self, name: &str) -> Option<MdKind> {
         self.metadata_kinds.iter().find_map(|(kind, known)| (**known == *name).then_some(kind))

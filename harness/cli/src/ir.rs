@@ -41,10 +41,14 @@ pub(crate) fn remove_body(module: &mut Module, id: GlobalId) -> bool {
 
 /// Each compiler has its own way to make a symbol of `@0`, so such functions could not be found. False if there are none.
 pub(crate) fn name_numbered_functions(module: &mut Module) -> bool {
-    let numbered: Vec<_> =
-        definitions(module).filter(|(_, global, _)| global.name.is_empty()).map(|(id, ..)| id).collect();
-    for (index, &id) in numbered.iter().enumerate() {
-        module.globals[id].name = format!("__unnamed_function_{index}");
+    let unnamed = definitions(module).filter(|(_, global, _)| global.name.is_empty());
+    let numbered: Vec<_> = unnamed.map(|(id, ..)| (id, module.name_or_number(id))).collect();
+    for (id, number) in &numbered {
+        let mut name = format!("__unnamed_function_{number}");
+        while module.find_global(&name).is_some() {
+            name.push('_');
+        }
+        module.globals[*id].name = name;
     }
     !numbered.is_empty()
 }

@@ -72,5 +72,14 @@ pub(crate) fn text_args(args: Vec<OsString>) -> Result<Vec<String>, ExitCode> {
 
 /// Parses a subcommand's arguments, or exits with clap's help or error.
 pub(crate) fn parse<T: clap::Parser>(name: &str, args: Vec<OsString>) -> T {
-    T::parse_from(std::iter::once(format!("litdiff {name}").into()).chain(args))
+    T::try_parse_from(std::iter::once(format!("litdiff {name}").into()).chain(args)).unwrap_or_else(|message| {
+        // clap's own exit would not notice that the help was lost.
+        match message.print() {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                error(format!("cannot write the output: {cause}"), 2);
+                std::process::exit(2)
+            }
+            _ => std::process::exit(message.exit_code()),
+        }
+    })
 }

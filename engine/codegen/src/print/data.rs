@@ -105,7 +105,8 @@ impl<'a> DataPrinter<'a> {
             _ = writeln!(self.out, "\t.comm\t{name},{},{align}\n", size.max(1));
             return Ok(());
         }
-        let takes_no_room = is_blank && global.section.as_deref().is_none_or(section::is_for_zeros);
+        let takes_no_room =
+            global.section.as_deref().map_or(is_blank, |own| section::is_for_zeros(own) && self.is_blank(value));
         let content = match (global.thread_local, takes_no_room) {
             (Some(_), true) => Content::ThreadZeros,
             (Some(_), false) => Content::ThreadData,

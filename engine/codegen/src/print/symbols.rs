@@ -29,7 +29,7 @@ impl Symbols {
     pub fn new(module: &ir::Module, is_pic: bool) -> Symbols {
         let (names, local_aliases, labels) = Default::default();
         let mut symbols = Symbols { is_pic, names, local_aliases, labels };
-        let (is_library, mut unnamed) = (is_pic && module.flag("PIE Level").is_none(), 0);
+        let (is_library, mut unnamed) = (is_pic && !module.is_flag_on("PIE Level"), 0);
         for (id, global) in &module.globals {
             let prefix = if global.linkage == Linkage::Private { ".L" } else { "" };
             let name = match global.name.strip_prefix('\u{1}') {

@@ -29,7 +29,7 @@ pub(crate) fn binds_eagerly(entry: Matched<'_>) -> bool {
         Base::Global(id) => module.globals[id]
             .as_function()
             .is_some_and(|callee| module.attributes[callee.attrs.function].has(Attr::NonLazyBind)),
-        _ => module.flag("RtLibUseGOT").is_some(),
+        _ => module.is_flag_on("RtLibUseGOT"),
     }
 }
 

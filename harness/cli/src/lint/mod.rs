@@ -27,7 +27,7 @@ pub(crate) struct Flags {
     /// Test files, and folders to search
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Do not report this rule, named as in brackets after a finding
+    /// Do not report this rule, named as in brackets after a finding; mutants are reported only with --mutate
     #[arg(long, value_name = "RULE", value_parser = rule_names())]
     allow: Vec<String>,
     /// Also damage the assembly one instruction at a time, and list the wrong programs that the checks accept

@@ -92,11 +92,14 @@ impl Updater<'_> {
         };
         let functions = functions(module, &text, &runs, style);
         if functions.iter().flat_map(|function| &function.bodies).all(Option::is_none) {
-            return Ok(Plan::Leave("its assembly has no function".into()));
+            return Ok(Plan::Leave("its assembly has no function with a name".into()));
         }
         let mut notes = self.verify(path, &source, &runs)?;
         let absent = functions.iter().filter(|function| function.bodies.contains(&None));
-        notes.extend(absent.map(|function| format!("not checked, as the assembly lacks it: @{}", function.name)));
+        notes.extend(absent.map(|function| match function.name {
+            "" => "not checked: a function that has a number and no name".into(),
+            name => format!("not checked, as the assembly lacks it: @{name}"),
+        }));
         notes.extend(split_prefixes(test, &mut text, &functions)?);
 
         let run_lines = RunLines::read(test, &text.bytes())?;

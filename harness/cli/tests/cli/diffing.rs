@@ -72,8 +72,8 @@ fn json_has_a_line_for_each_function() {
 #[test]
 fn functions_with_odd_names_or_none_are_compared_too() {
     let function = |name| format!("define i32 @{name}(i32 %a) {{\n %x = lshr i32 %a, 1\n ret i32 %x\n}}\n");
-    let module = ["0", "a.b", "1"].map(function).concat().replace("i32 @a", "internal i32 @a");
+    let module = ["0", "a.b", "1", "__unnamed_function_0"].map(function).concat().replace("i32 @a", "internal i32 @a");
     let suite = with_bad_compiler(&[("a.ll", &module)], "s/shr.u32/shr.s32/");
-    let texts = ["@__unnamed_function_1: real", "@a.b: real", "3 real", "0 in old, 3 in new"];
+    let texts = ["@__unnamed_function_1: real", "@a.b: real", "4 real", "0 in old, 4 in new"];
     suite.litdiff(&format!("{DIFF} --stat a.ll -- -mtriple=nvptx64")).expect(1, &texts);
 }

@@ -191,7 +191,7 @@ fn a_failed_write_is_reported_and_keeps_the_old_file() {
         assert_eq!(suite.path("").read_dir().unwrap().count(), 3, "{args}");
     }
     capped(&suite, "\"$0\" llc -mtriple=sparc a.ll -o - > /dev/full").expect(1, &["No space left"]);
-    for args in ["test a.ll", "test --show-tests a.ll", "verify --json a.ll"] {
+    for args in ["test a.ll", "test --help", "test --show-tests a.ll", "verify --json a.ll"] {
         capped(&suite, &format!("\"$0\" {args} > /dev/full")).expect(2, &["No space left"]);
     }
 }

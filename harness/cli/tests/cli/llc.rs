@@ -139,6 +139,8 @@ fn what_the_output_would_leave_out_is_refused() {
     with("\"split-stack\"", 8).expect(1, &["unsupported in @f: the attribute `split-stack`"]);
     with("\"zero-call-used-regs\"=\"all\"", 8).expect(1, &["`zero-call-used-regs`"]);
     with("\"zero-call-used-regs\"=\"skip\" \"patchable-function-entry\"=\"0\"", 8).expect(0, &["retq"]);
+    with("\"stackrealign\"", 8).expect(1, &["`stackrealign`"]);
+    with("alignstack(64)", 8).expect(1, &["a realigned stack"]);
     with("fn_ret_thunk_extern", 8).expect(1, &["a return thunk"]);
     with("\"probe-stack\"=\"inline-asm\"", 4000).expect(0, &["retq"]);
     with("\"probe-stack\"=\"inline-asm\"", 5000).expect(1, &["`probe-stack`"]);
