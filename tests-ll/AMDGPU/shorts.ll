@@ -103,3 +103,16 @@ define half @exchanged_when_flushing(half %x, ptr addrspace(1) %place) "denormal
   store half %x, ptr addrspace(1) %place
   ret half %r
 }
+
+; The upper word of a constant is not its lower one, which would be an inline 0.
+; CHECK-LABEL: {{^}}top_byte_of_a_constant:
+; GFX9: v_lshrrev_b32_e64 [[WORD:v[0-9]+]], 16, s
+; GFX9: v_lshrrev_b16_e32 [[BYTE:v[0-9]+]], 8, [[WORD]]
+; GFX9: global_store_byte v[1:2], [[BYTE]], off offset:3
+define void @top_byte_of_a_constant(i17 %x, ptr addrspace(1) %place) {
+  %pair = insertelement <2 x i17> <i17 -65536, i17 127>, i17 %x, i32 1
+  %wide = sext <2 x i17> %pair to <2 x i32>
+  %frozen = freeze <2 x i32> %wide
+  store <2 x i32> %frozen, ptr addrspace(1) %place, align 1
+  ret void
+}

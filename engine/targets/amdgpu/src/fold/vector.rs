@@ -127,7 +127,8 @@ impl Folder<'_> {
             (8, 0 | 8 | 16 | 24) => Part::Byte(offset as u8 / 8),
             _ => return None,
         };
-        Some((whole, part, is_signed && i64::from(bits) > width))
+        // A constant would go into the source as a whole, and lose the selection.
+        self.origins.constant(whole).is_none().then_some((whole, part, is_signed && i64::from(bits) > width))
     }
 
     /// The SDWA form, if it has one and that costs no moves.
