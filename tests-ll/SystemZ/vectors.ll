@@ -104,3 +104,13 @@ define double @three_lanes_apart(<3 x double> %a) {
 define <2 x fp128> @wide_lanes_by_reference(<2 x fp128> %a, <2 x fp128> %b) {
   ret <2 x fp128> %b
 }
+
+; A zero-extended lane is copied with its upper half.
+; CHECK-LABEL: extended_lane_used_twice:
+; Z15: lgr [[COPY:%r[0-9]+]],
+; Z15-NEXT: locghine [[COPY]], 0
+define <1 x i128> @extended_lane_used_twice(<1 x i32> %a) {
+  %wide = zext <1 x i32> %a to <1 x i128>
+  %r = call <1 x i128> @llvm.fshl.v1i128(<1 x i128> %wide, <1 x i128> zeroinitializer, <1 x i128> %wide)
+  ret <1 x i128> %r
+}

@@ -181,6 +181,8 @@ foreach s = intLanes in {
   let mayStore = true in
     defm VSTE#E : Access<"vste" # l, Indexed12, (outs), (ins VR128:$a, plain:$i), "$a, $p, $i">;
 }
+// Where the cleared upper half counts, the result must be moved and spilled as a whole.
+def VLGVF64 : I<(outs GR64:$d), (ins AnyVR:$a, Amount:$i), "vlgvf\t$d, $a, $i">;
 
 foreach s = intLanes # [Shorts, Longs] in {
   defvar type = s.VT;
@@ -216,7 +218,7 @@ foreach s = intLanes # [Shorts, Longs] in {
     if !lt(s.Bits, 32) then
       def : Pat<(and (i32 (extractelt type:$a, node:$i)), !sub(!shl(1, s.Bits), 1)), (Extract $a, 0, $i)> { let AddedComplexity = 10; }
     if !eq(s.Bits, 32) then
-      def : Pat<(i64 (zext (i32 (extractelt type:$a, node:$i)))), (COPY_TO_REGCLASS (Extract $a, 0, $i), GR64)>;
+      def : Pat<(i64 (zext (i32 (extractelt type:$a, node:$i)))), (VLGVF64 $a, 0, $i)>;
   } else {
     def : Pat<(scalar (extractelt type:$a, 0)), (COPY_TO_REGCLASS $a, s.Scalar)>;
     def : Pat<(scalar (extractelt type:$a, node:$i)), (COPY_TO_REGCLASS (Replicate $a, $i), s.Scalar)>;

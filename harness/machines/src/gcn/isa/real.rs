@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use rustc_apfloat::ieee::{Double, Quad};
-use rustc_apfloat::{Float, FloatConvert};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use super::float::{Format, Mode, frexp, is_signaling, ldexp, power_of_two, quiet};
 
@@ -155,8 +155,14 @@ fn div_fmas(x: Reals) -> f64 {
         return fma(x);
     }
     let scale = division_scale(x.format) * if x.c.abs() >= 2.0 { 1 } else { -1 };
+    if x.format != Format::Double {
+        return ldexp(fma(x), scale);
+    }
     let wide = |value: f64| -> Quad { Double::from_bits(value.to_bits().into()).convert(&mut false).value };
-    let result: Double = wide(x.a).mul_add(wide(x.b), wide(x.c)).value.scalbn(scale).convert(&mut false).value;
+    // Rounded to odd, as in `fma`.
+    let sum = wide(x.a).mul_add_r(wide(x.b), wide(x.c), Round::TowardZero);
+    let odd = Quad::from_bits(sum.value.to_bits() | u128::from(sum.status.contains(Status::INEXACT)));
+    let result: Double = odd.scalbn(scale).convert(&mut false).value;
     f64::from_bits(result.to_bits() as u64)
 }
 
@@ -185,4 +191,20 @@ pub(super) fn class(format: Format, value: f64) -> u32 {
         _ => 2,
     };
     if value.is_sign_negative() { 5 - rank } else { 6 + rank }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The last step of 1 / (1 - u/2) gives a little more than 1 + u/2, which two roundings would make 1.
+    #[test]
+    fn a_scaled_division_rounds_once() {
+        for format in [Format::Single, Format::Double] {
+            let unit = power_of_two(-format.fraction_bits());
+            let (a, b) = (unit * unit / 2.0 - unit / 2.0, 1.0 + unit);
+            let x = Reals { a, b, c: b, flag: true, format, mode: Mode(0) };
+            assert_eq!(format.round(div_fmas(x)), ldexp(b, -division_scale(format)));
+        }
+    }
 }
