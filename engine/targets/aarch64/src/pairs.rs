@@ -23,6 +23,15 @@ impl Names {
         }
     }
 
+    /// The table of a `tbl` is two registers, and so may overlap one that it is not.
+    fn overlap(self, lhs: Reg, rhs: Reg) -> bool {
+        let holds = |whole: Reg, part: Reg| {
+            (1..tables::MACHINE.class(whole.class).units)
+                .any(|offset| whole.unit.is_some_and(|first| Some(first.plus(offset)) == part.unit))
+        };
+        self.same(lhs, rhs) || holds(lhs, rhs) || holds(rhs, lhs)
+    }
+
     fn same_base(self, lhs: Access, rhs: Access) -> bool {
         match (lhs.base, rhs.base) {
             (Operand::Reg(lhs), Operand::Reg(rhs)) => self.same(lhs, rhs),
@@ -31,7 +40,7 @@ impl Names {
     }
 
     fn writes_into(self, writer: &Inst, other: &Inst) -> bool {
-        writer.defs().any(|def| other.regs().any(|reg| self.same(def, reg)))
+        writer.defs().any(|def| other.regs().any(|reg| self.overlap(def, reg)))
     }
 
     /// Whether an access and another instruction may change places.

@@ -49,19 +49,31 @@ fn absorb_reload(load: &Inst, user: &Inst, rest: &[Inst], features: Features) ->
 
 fn transfer(to: Operand, from: Operand, features: Features) -> Inst {
     let is_general = |reg: Reg| MACHINE.class(reg.class).bank == MACHINE.class(class::GR64).bank;
-    let is_vector = |reg: Reg| MACHINE.class(reg.class).bytes == 16;
+    // A float that becomes a vector, or was one, may lie in a register that only vector instructions can name.
+    let is_vector = |reg: Reg| {
+        let class = MACHINE.class(reg.class);
+        class.bytes == 16 || !is_general(reg) && reg.unit.is_some_and(|unit| !class.member_set.contains(unit))
+    };
     let reg = to.reg().or(from.reg()).expect("a move has a register on one side");
     let [copy, load, store] = match (is_general(reg), MACHINE.class(reg.class).bytes) {
         (true, 4) => [op::LR, op::L, op::ST],
         (true, _) => [op::LGR, op::LG, op::STG],
+        (false, 4) if is_vector(reg) => [op::VLR, op::VLREPF, op::VSTEF],
+        (false, 8) if is_vector(reg) => [op::VLR, op::VLREPG, op::VSTEG],
         // With vectors, `ler` has to merge its result into the old register.
         (false, 4) => [if features.has(Facility::Vector) { op::LDR } else { op::LER }, op::LE, op::STE],
         (false, 8) => [op::LDR, op::LD, op::STD],
         _ => [op::VLR, op::VL, op::VST],
     };
     let in_memory = |opcode, slot| {
-        let mut inst = access(opcode, reg.into(), slot, 0);
-        inst.operands.insert_many(1, is_vector(reg).then_some(Operand::Imm(8)));
+        let value = if is_vector(reg) { Reg { class: class::ANYVR, ..reg } } else { reg };
+        let mut inst = access(opcode, value.into(), slot, 0);
+        let alignment_or_lane = match opcode {
+            op::VL | op::VST => Some(8),
+            op::VSTEF | op::VSTEG => Some(0),
+            _ => None,
+        };
+        inst.operands.insert_many(1, alignment_or_lane.map(Operand::Imm));
         inst
     };
     match (to.reg(), from.reg()) {
