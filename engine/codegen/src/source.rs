@@ -53,8 +53,7 @@ impl<'a> Source<'a> {
 
     /// The simplest way to reach a thread-local variable that is sure to work, or a simpler one that it asks for.
     pub fn thread_local_model(&self, variable: ir::GlobalId) -> ir::TlsModel {
-        let is_library = self.is_pic && !self.module.is_flag_on("PIE Level");
-        match (self.module.globals[variable].thread_local, is_library) {
+        match (self.module.globals[variable].thread_local, self.symbols.is_library) {
             (Some(own @ ir::TlsModel::LocalExec), _) => own,
             (_, false) if self.is_direct(Base::Global(variable)) => ir::TlsModel::LocalExec,
             (Some(ir::TlsModel::InitialExec), _) | (_, false) => ir::TlsModel::InitialExec,

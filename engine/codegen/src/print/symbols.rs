@@ -18,6 +18,8 @@ pub(super) fn quoted(name: &str) -> impl Display {
 pub struct Symbols {
     /// The code may be loaded at any address.
     pub(crate) is_pic: bool,
+    /// It may also be loaded after the program has started, and its symbols taken over.
+    pub(crate) is_library: bool,
     /// Ready to print.
     names: SecondaryMap<GlobalId, String>,
     /// In a shared library, a second name that no other module can take over.
@@ -28,8 +30,9 @@ pub struct Symbols {
 impl Symbols {
     pub fn new(module: &ir::Module, is_pic: bool) -> Symbols {
         let (names, local_aliases, labels) = Default::default();
-        let mut symbols = Symbols { is_pic, names, local_aliases, labels };
+
         let (is_library, mut unnamed) = (is_pic && !module.is_flag_on("PIE Level"), 0);
+        let mut symbols = Symbols { is_pic, is_library, names, local_aliases, labels };
         for (id, global) in &module.globals {
             let prefix = if global.linkage == Linkage::Private { ".L" } else { "" };
             let name = match global.name.strip_prefix('\u{1}') {
@@ -57,7 +60,13 @@ impl Symbols {
     /// With one name for each global, as it is to be printed.
     pub(crate) fn named(names: Vec<String>) -> Symbols {
         let names = names.into_iter().zip(0..).map(|(name, index)| (GlobalId::from_u32(index), name)).collect();
-        Symbols { is_pic: false, names, local_aliases: SecondaryMap::new(), labels: SecondaryMap::new() }
+        Symbols {
+            is_pic: false,
+            is_library: false,
+            names,
+            local_aliases: SecondaryMap::new(),
+            labels: SecondaryMap::new(),
+        }
     }
 
     pub fn name(&self, id: GlobalId) -> &str {
